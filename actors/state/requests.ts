@@ -1,0 +1,41 @@
+/** How a board command tells the daemon, alive or not, what a person did to a started card. */
+import { existsSync, rmSync, writeFileSync } from "node:fs";
+import type { Card } from "../../machines/rules/task.ts";
+import { listFolder, makePrivateFolder, readJson, writeJson } from "../../runtime/files.ts";
+import { projectPath } from "./paths.ts";
+
+export interface Request {
+  task: string;
+  /** `release`: the card was moved, claimed or deleted. `block`: it was blocked, with `reason`. */
+  action: "release" | "block";
+  reason?: string;
+}
+
+/** The daemon keeps a checkpoint for each task from before its card first moves until the task ends. */
+export const checkpointPath = (root: string, task: string): string => projectPath(root, "started", `${task}.json`);
+
+export const isStarted = (root: string, task: string): boolean => existsSync(checkpointPath(root, task));
+
+/** Call it under the board lock, before the change: the daemon looks under that lock before it moves a card. */
+export function leaveRequest(root: string, request: Request): void {
+  makePrivateFolder(projectPath(root, "requests"));
+  writeJson(projectPath(root, "requests", `${Date.now()}-${process.pid}-${request.task}.json`), request);
+}
+
+export function readRequests(root: string): (Request & { name: string })[] {
+  const names = listFolder(projectPath(root, "requests")).filter((name) => name.endsWith(".json"));
+  return names.sort().flatMap((name) => {
+    const request = readJson<Request>(projectPath(root, "requests", name));
+    return request ? [{ ...request, name }] : [];
+  });
+}
+
+export const removeRequest = (root: string, name: string): void =>
+  rmSync(projectPath(root, "requests", name), { force: true });
+
+/** Tells the daemon that a person, not the agent now at work in the checkout, wrote this card's command. */
+export function vouchFor(root: string, card: Card): void {
+  if (listFolder(projectPath(root, "started")).length === 0) return;
+  makePrivateFolder(projectPath(root, "vouched"));
+  writeFileSync(projectPath(root, "vouched", card.fingerprint), JSON.stringify(card.options.verify ?? []));
+}

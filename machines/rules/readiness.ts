@@ -1,0 +1,133 @@
+import { dependencyWaits } from "./dependencies.ts";
+import type { Finished, Phase, TaskStatus } from "./status.ts";
+import { isDone, type Card, type TaskState } from "./task.ts";
+
+export interface Readiness {
+  state: TaskState;
+  reason: string;
+  /** The command that would move the task on, with `TASK` standing for its address. */
+  next?: string;
+  /** The started task that this card is, also when the card has lost its id. */
+  started?: TaskStatus;
+  /** Only a person's `clt run TASK` may start it. */
+  onRequest?: true;
+}
+
+export interface Facts {
+  /** Every card of the project, nested and archived ones too, in board order. */
+  cards: readonly Card[];
+  started: readonly TaskStatus[];
+  finished: readonly Finished[];
+  now: number;
+}
+
+const byPhase: Record<Phase, Omit<Readiness, "reason">> = {
+  queued: { state: "waiting" },
+  waiting: { state: "waiting" },
+  running: { state: "running", next: "clt logs -f TASK" },
+  subtasks: { state: "running" },
+  review: { state: "review", next: 'clt diff TASK, then clt approve TASK or clt reject TASK "reason"' },
+  blocked: { state: "blocked", next: "clt resume TASK" },
+  stopped: { state: "stopped", next: "clt resume TASK" },
+};
+
+export const startedReadiness = (task: TaskStatus): Readiness => ({
+  ...byPhase[task.phase],
+  reason: task.reason,
+  started: task,
+});
+
+/** The one answer to "may this card run, and if not, why", shared by scheduling, `list` and `why`. */
+export function readiness({ cards, started, finished, now }: Facts): (card: Card) => Readiness {
+  const startedAs = recognise(cards, started);
+  const finishedAs = recognise(cards, finished, startedAs);
+  const dependencyWait = dependencyWaits(cards);
+  const laneHeads = headsOfLanes(cards);
+
+  return (card) => {
+    const task = startedAs.get(card);
+    if (task && !isDone(card)) return startedReadiness(task);
+    if (isDone(card))
+      return { state: "done", reason: card.note?.kind === "COMPLETED" ? card.note.text : "It is done." };
+    const held = heldByItsText(card, now);
+    if (held) return held;
+    if (card.status === "backlog") {
+      return { state: "idle", reason: "It is in Backlog.", next: "clt status TASK todo" };
+    }
+    if (card.status === "doing") return inDoing(card);
+    if (finishedAs.get(card)?.fingerprint === card.fingerprint) {
+      const reason = "It already ran, and then the board went back to an older version (git stash, a branch switch).";
+      return { state: "waiting", reason, next: "clt done TASK, or clt run TASK to run it again", onRequest: true };
+    }
+    if (/^\/goal\s*$/.test(card.body)) {
+      return { state: "blocked", reason: "/goal has no objective after it.", next: 'clt edit TASK "/goal …"' };
+    }
+    const wait = dependencyWait(card);
+    if (wait) return { state: "waiting", reason: wait };
+    const head = card.options.lane === undefined ? card : laneHeads.get(card.options.lane);
+    if (head && head !== card) {
+      return { state: "waiting", reason: `"${head.title}" comes before it in its lane.`, onRequest: true };
+    }
+    if (card.parent && startedAs.get(card.parent)?.phase !== "subtasks") {
+      return { state: "waiting", reason: `Its goal "${card.parent.title}" is not running.`, onRequest: true };
+    }
+    return { state: "ready", reason: "It is ready." };
+  };
+}
+
+function heldByItsText(card: Card, now: number): Readiness | null {
+  if (card.error) return { state: "blocked", reason: card.error };
+  if (card.stopped) return { state: "stopped", reason: "It was stopped.", next: "clt resume TASK" };
+  if (card.claim && (card.claim.expiresAt ?? Infinity) > now) {
+    return {
+      state: "waiting",
+      reason: `It is claimed by ${card.claim.owner ?? "a person"}.`,
+      next: "clt handoff TASK",
+    };
+  }
+  if (card.note?.kind === "BLOCKED") {
+    return { state: "blocked", reason: card.note.text || "It has a blocked note.", next: "clt resume TASK" };
+  }
+  return null;
+}
+
+function inDoing(card: Card): Readiness {
+  // Whatever we start has an id, so a session without one was begun by the original clt.
+  if (card.session && card.id === null) return { state: "ready", reason: "Its session will be resumed." };
+  if (card.note?.kind === "REVIEW") return { ...byPhase.review, reason: card.note.text };
+  const reason = "It is in Doing with no run, so it is left to whoever put it there.";
+  return { state: "idle", reason, next: "clt run TASK", onRequest: true };
+}
+
+/** Pairs tasks with their cards: by id, or else, when Git has put back a card from before it had one, by text. */
+function recognise<T extends Finished>(cards: readonly Card[], tasks: readonly T[], taken?: Map<Card, unknown>) {
+  const found = new Map<Card, T>();
+  if (tasks.length === 0) return found;
+  const byId = new Map(tasks.map((task) => [task.id, task]));
+  const missing = new Map(byId);
+  for (const card of cards) {
+    const task = card.id === null ? undefined : byId.get(card.id);
+    if (!task) continue;
+    found.set(card, task);
+    missing.delete(task.id);
+  }
+  if (missing.size === 0) return found;
+  const byText = new Map<string, T[]>();
+  for (const task of missing.values()) byText.set(task.fingerprint, [...(byText.get(task.fingerprint) ?? []), task]);
+  for (const card of cards) {
+    if (card.id !== null || (card.status !== "todo" && card.status !== "doing") || taken?.has(card)) continue;
+    const task = byText.get(card.fingerprint)?.shift();
+    if (task) found.set(card, task);
+  }
+  return found;
+}
+
+function headsOfLanes(cards: readonly Card[]): Map<string, Card> {
+  const heads = new Map<string, Card>();
+  for (const card of cards) {
+    const { lane } = card.options;
+    if (lane === undefined || isDone(card) || card.status === "backlog") continue;
+    if (!heads.has(lane) || card.status === "doing") heads.set(lane, card);
+  }
+  return heads;
+}

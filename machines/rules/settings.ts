@@ -1,0 +1,39 @@
+import type { AgentName, Effort } from "./task.ts";
+
+/** The settings in force for one run. Durations are in seconds, and 0 turns a timeout off. */
+export interface Settings {
+  agent: AgentName;
+  model: string | null;
+  effort: Effort;
+  access: "sandbox" | "full";
+  /** Absolute paths that a sandboxed agent may write to, beside the usual ones. */
+  writable: string[];
+  review: boolean;
+  verify: string[];
+  /** Commands that make a fresh copy of the project ready for its checks. */
+  setup: string[];
+  /** Runs that one task may spend before it is blocked. */
+  attempts: number;
+  /** Times that a failed check goes back to the agent within one run. */
+  repairs: number;
+  /** Times that one run of a `/goal` task is resumed because it has not reported. */
+  goalTurns: number;
+  /** Follow-ups that one task may add to Todo. */
+  followUps: number;
+  stallTimeout: number;
+  runTimeout: number;
+  /** The first wait after a failed run or an outage. It doubles each time. */
+  backoff: number;
+  /** The first wait before a task that reported a blocker is checked again. It doubles each time. */
+  recheck: number;
+}
+
+/** The settings that belong to the daemon rather than to a project. */
+export interface DaemonSettings {
+  /** Runs at once, over all projects. */
+  jobs: number;
+  /** Seconds between sweeps for board changes that no file event announced. */
+  sweep: number;
+  /** Days for which a finished task's run folders are kept. */
+  retention: number;
+}

@@ -1,0 +1,94 @@
+/** What a task is, apart from how a board stores it. */
+
+export const statuses = ["todo", "doing", "done", "backlog"] as const;
+export type Status = (typeof statuses)[number];
+export type Place = Status | "archived";
+
+export const taskTypes = ["agent", "command", "gate"] as const;
+export type TaskType = (typeof taskTypes)[number];
+
+export const taskStates = ["idle", "ready", "waiting", "running", "review", "blocked", "stopped", "done"] as const;
+export type TaskState = (typeof taskStates)[number];
+
+export const agentNames = ["codex"] as const;
+export type AgentName = (typeof agentNames)[number];
+
+export const efforts = ["low", "medium", "high", "xhigh", "max", "ultra", "default"] as const;
+export type Effort = (typeof efforts)[number];
+
+/** The options that `add`, `edit` and `run` share. */
+export interface TaskOptions {
+  lane?: string;
+  review?: boolean;
+  agent?: AgentName;
+  model?: string;
+  effort?: Effort;
+  /** Replaces the project's checks. */
+  verify?: string[];
+  /** Where the work runs, relative to the project and inside it. */
+  directory?: string;
+}
+
+/** Everything that a card's `<!-- clt … -->` comment holds, beside the id and the claim. */
+export interface CardOptions extends TaskOptions {
+  type?: TaskType;
+  after?: string[];
+  /** The task whose run added this one, and how many such links lead back to a person. */
+  from?: string;
+  depth?: number;
+}
+
+export interface Session {
+  agent: AgentName;
+  id: string;
+}
+
+export interface Note {
+  kind: "BLOCKED" | "UNBLOCKED" | "COMPLETED" | "REVIEW";
+  date: string | null;
+  text: string;
+}
+
+export interface Claim {
+  owner: string | null;
+  /** Epoch milliseconds. The original's claims never expire. */
+  expiresAt: number | null;
+  generation: number;
+}
+
+export interface Card {
+  readonly status: Place;
+  /** From 1, within its status on its own board. */
+  readonly index: number;
+  readonly parent: Card | null;
+  /** The cards of its nested board, or null if it has none. A task with a nested board is a goal. */
+  readonly subtasks: readonly Card[] | null;
+  readonly id: string | null;
+  readonly title: string;
+  /** The whole text with its notes and sub-bullets, less the hidden markers. */
+  readonly text: string;
+  /** The text up to its first dated note, less `/think`: for a command task, exactly the command. */
+  readonly body: string;
+  readonly criteria: readonly string[];
+  /** `/think` reads as `effort`. */
+  readonly options: Readonly<CardOptions>;
+  /** The last state note, which is the one that counts. */
+  readonly note: Note | null;
+  readonly session: Session | null;
+  readonly claim: Claim | null;
+  readonly stopped: boolean;
+  readonly ticked: boolean;
+  /** What dependencies may call this card: its id, and the original's coordination id and task code. */
+  readonly names: readonly string[];
+  /** The names that it waits for: `after`, and the original's `depends_on` and `Dependencies:`. */
+  readonly dependencies: readonly string[];
+  /** A digest of `text`, which recognises a card that has lost its id. */
+  readonly fingerprint: string;
+  /** Why the card cannot be understood, with its file and line. */
+  readonly error: string | null;
+}
+
+export const isDone = (card: Card): boolean => card.ticked || card.status === "done" || card.status === "archived";
+
+/** Whether running this card runs a shell command that the card itself spells out. */
+export const holdsCommand = (card: Card): boolean => card.options.type === "command" || !!card.options.verify?.length;

@@ -1,0 +1,24 @@
+import { mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { writeFileSync } from "atomically";
+import { Failure, messageOf, unlessMissing } from "./errors.ts";
+
+export const makePrivateFolder = (path: string): void => void mkdirSync(path, { recursive: true, mode: 0o700 });
+
+export const listFolder = (path: string): string[] => unlessMissing(() => readdirSync(path)) ?? [];
+
+export const readText = (path: string): string | null => unlessMissing(() => readFileSync(path, "utf8"));
+
+/** Replaces a private file atomically. `fsync: false` is for what can be derived again after a power cut. */
+export function writeJson(path: string, value: unknown, { fsync = true } = {}): void {
+  writeFileSync(path, JSON.stringify(value) + "\n", { mode: 0o600, chown: false, fsync });
+}
+
+/** Reads a file that `writeJson` wrote. */
+export function readJson<T>(path: string): T | null {
+  const text = readText(path);
+  try {
+    return text === null ? null : (JSON.parse(text) as T);
+  } catch (error) {
+    throw new Failure("damaged", `${path} is damaged: ${messageOf(error)}`, "Repair that file or delete it.");
+  }
+}
