@@ -1,0 +1,45 @@
+/** Every operation by its command name, and the one way to call one. */
+import { Failure } from "../../runtime/errors.ts";
+import { boardOperations } from "./board/index.ts";
+import { checkInput } from "./input.ts";
+import type { Call, Input, Operation, Params } from "./operation.ts";
+import { runOperations } from "./runs/index.ts";
+import { setupOperations } from "./setup/index.ts";
+import { supervisorOperations } from "./supervisor/index.ts";
+
+export const groups = {
+  board: boardOperations,
+  runs: runOperations,
+  setup: setupOperations,
+  supervisor: supervisorOperations,
+};
+
+export type Group = keyof typeof groups;
+
+export const operations: ReadonlyMap<string, Operation> = new Map(
+  Object.values(groups).flatMap((group) => Object.entries(group as Record<string, Operation>)),
+);
+
+export const groupOf = (name: string): Group | undefined =>
+  (Object.keys(groups) as Group[]).find((group) => Object.hasOwn(groups[group], name));
+
+/** Throws unless this caller may call the operation with this input. */
+export function admit(
+  name: string,
+  input: unknown,
+  { run }: Pick<Call, "run">,
+): { operation: Operation; input: Input<Params> } {
+  const operation = operations.get(name);
+  if (!operation) throw new Failure("usage", `Unknown command '${name}'.`, "Run `clt --help` to see the commands.");
+  if (run && !operation.inRun) {
+    const hint = "Only a person may do that. Say what you need in your final message.";
+    throw new Failure("denied", `\`clt ${name}\` is not available inside a run.`, hint);
+  }
+  return { operation, input: checkInput(name, operation.params, input) };
+}
+
+export async function perform(name: string, input: unknown, call: Call<unknown>): Promise<unknown> {
+  const admitted = admit(name, input, call);
+  const handler = await admitted.operation.load();
+  return handler(admitted.input, call);
+}

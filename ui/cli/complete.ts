@@ -1,0 +1,84 @@
+/** Answers the shells' completion scripts: `clt __complete WORD...`, where the last word is the one being typed. */
+import { readBoard } from "../../actors/board/board.ts";
+import { listProjects } from "../../actors/config/registry.ts";
+import { kebab } from "../../actors/operations/input.ts";
+import type { Param, Params } from "../../actors/operations/operation.ts";
+import { operations } from "../../actors/operations/table.ts";
+import { Failure, statuses, type Place } from "../../actors/operations/terms.ts";
+import { Arguments } from "./arguments.ts";
+import { globalParams, splitCommand, tokenise } from "./command.ts";
+import { locate } from "./locate.ts";
+import { printLines } from "./output.ts";
+import { statusOf } from "./tasks.ts";
+
+type Candidate = readonly [word: string, description?: string];
+
+/** The param that the next word belongs to. `within` is set when that word is an index in this status. */
+type Slot = { param: Param; within?: Place };
+
+function commands(prefix: string): Candidate[] {
+  const matching = [...operations].filter(([name]) => name.startsWith(prefix));
+  const own = matching.map(([name, { summary }]): Candidate => [name.slice(prefix.length), summary]);
+  return prefix ? own : [...own.filter(([name]) => !name.includes(" ")), ["agent", "Supervise projects"]];
+}
+
+const flags = (params: Params): Candidate[] =>
+  Object.entries(params).flatMap(([name, { positional, help }]): Candidate[] =>
+    positional || name === "cwdFile" ? [] : [[`--${kebab(name)}`, help]],
+  );
+
+const namesTask = ({ kind }: Param): boolean => kind === "task" || kind === "tasks";
+
+function slotAfter(args: readonly string[], params: Params): Slot | undefined {
+  const positionals = Object.values(params).filter((param) => param.positional);
+  let open: Slot | undefined;
+  for (const token of tokenise(args, params)) {
+    if (token.kind === "option") {
+      const { param, value } = token;
+      if (param.kind !== "boolean" && value === undefined) return { param };
+      if (namesTask(param) && statusOf(value ?? "")) open = { param, within: statusOf(value ?? "") };
+    } else if (open) open = undefined;
+    else if (positionals[0]) {
+      const param = positionals[0];
+      if (namesTask(param) && statusOf(token.text)) open = { param, within: statusOf(token.text) };
+      if (!["text", "strings", "tasks"].includes(param.kind)) positionals.shift();
+    }
+  }
+  return open ?? (positionals[0] && { param: positionals[0] });
+}
+
+async function values({ param, within }: Slot, parsed: Arguments): Promise<Candidate[]> {
+  if (param === globalParams.project) return listProjects().map(({ name, root }) => [name, root]);
+  const words = param.choices ?? (param.kind === "status" || namesTask(param) ? statuses : []);
+  const fixed = words.map((word): Candidate => [word]);
+  if (!namesTask(param)) return fixed;
+  const location = await locate(parsed.globals());
+  if (!location.hasBoard()) return fixed;
+  const board = readBoard(location.root);
+  if (within) return board.cards(within).map(({ index, title }) => [String(index), title]);
+  return [...fixed, ...board.all().flatMap(({ id, title }): Candidate[] => (id ? [[id, title]] : []))];
+}
+
+async function candidates(before: readonly string[], typed: string): Promise<Candidate[]> {
+  const { command, rest } = splitCommand(before);
+  if (command === "help") return candidates(rest, typed);
+  const own = operations.get(command)?.params ?? {};
+  const params = { ...own, ...globalParams };
+  if (typed.startsWith("-")) return flags(params);
+  const slot = slotAfter(rest, params);
+  if (slot) return values(slot, new Arguments(command, own, rest));
+  return command === "" || command === "agent" ? commands(command && `${command} `) : [];
+}
+
+/** Prints one candidate a line, with a tab before its description. */
+export async function printCompletions(words: readonly string[]): Promise<number> {
+  const typed = words.at(-1) ?? "";
+  try {
+    const found = (await candidates(words.slice(0, -1), typed)).filter(([word]) => word.startsWith(typed));
+    printLines(found.map(([word, description]) => [word, description && `\t${description.replace(/\s+/g, " ")}`]));
+  } catch (error) {
+    // A half-typed line is often not valid yet, and an error would land in the middle of it.
+    if (!(error instanceof Failure)) throw error;
+  }
+  return 0;
+}

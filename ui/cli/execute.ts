@@ -1,0 +1,75 @@
+/** Runs one operation, here or in the daemon, and shows its progress and result. */
+import type { Call } from "../../actors/operations/operation.ts";
+import { admit, groupOf, perform, type Group } from "../../actors/operations/table.ts";
+import type { Globals } from "./arguments.ts";
+import type { Location } from "./locate.ts";
+import { printJson, printLines, screen, whenReaderLeaves } from "./output.ts";
+import type { View } from "./view.ts";
+
+const interrupted = 130;
+
+const viewModules: Record<Group, () => Promise<{ views: object }>> = {
+  board: () => import("./views/board.ts"),
+  runs: () => import("./views/runs.ts"),
+  setup: () => import("./views/setup.ts"),
+  supervisor: () => import("./views/supervisor.ts"),
+};
+
+async function loadView(name: string): Promise<View> {
+  const group = groupOf(name);
+  const view = group && ((await viewModules[group]()).views as Record<string, View>)[name];
+  if (!view) throw new Error(`\`${name}\` has no view`);
+  return view;
+}
+
+function leave(code: number): never {
+  screen.status(null);
+  process.exit(code);
+}
+
+/** The first signal asks the operation to wind up. The second does not wait for it. */
+function abortOnSignal(controller: AbortController): void {
+  const handle = (): void => {
+    if (controller.signal.aborted) leave(interrupted);
+    process.exitCode = interrupted;
+    controller.abort("interrupt");
+  };
+  process.on("SIGINT", handle).on("SIGTERM", handle);
+}
+
+export async function execute(name: string, given: unknown, location: Location, { json }: Globals): Promise<number> {
+  const { root, cwd, run } = location;
+  const { operation, input } = admit(name, given, location);
+  const view = await loadView(name);
+  const context = { input, root, cwd, screen };
+  if (!json && !view.bare && root !== cwd) printLines([`Using tasks at: ${JSON.stringify(root)}`]);
+
+  const show = json ? view.jsonLines?.(input) && printJson : view.progress?.(context);
+  // Made on first use: board commands never ask for it, and Node loads it lazily.
+  let controller: AbortController | undefined;
+  const call: Call<unknown> = {
+    root,
+    cwd,
+    run,
+    env: process.env,
+    id: `${Date.now().toString(36)}-${Math.random().toString(36).slice(2)}`,
+    get signal() {
+      return (controller ??= new AbortController()).signal;
+    },
+    progress: show || (() => {}),
+    daemon: null,
+  };
+  if (operation.interruptible) abortOnSignal((controller ??= new AbortController()));
+  // Otherwise `clt logs -f | head` would follow for ever.
+  if (show) whenReaderLeaves(() => process.exit(0));
+
+  const result = operation.inDaemon?.(input)
+    ? await (await import("../../actors/daemon/client.ts")).callDaemon(name, input, call)
+    : await perform(name, input, call);
+
+  whenReaderLeaves(() => {});
+  screen.status(null);
+  if (json) printJson(result);
+  else printLines(view.lines(result, context));
+  return process.exitCode === interrupted ? interrupted : (view.exitCode?.(result, input) ?? 0);
+}

@@ -1,0 +1,26 @@
+/** Works out which project a command is about, and whether it was called from inside a run. */
+import { realpathSync, statSync } from "node:fs";
+import { findRoot, hasBoard } from "../../actors/board/root.ts";
+import type { Call } from "../../actors/operations/operation.ts";
+import { Failure } from "../../actors/operations/terms.ts";
+import type { Globals } from "./arguments.ts";
+
+export interface Location extends Pick<Call, "root" | "cwd" | "run"> {
+  hasBoard(): boolean;
+}
+
+async function folderOf(project: string): Promise<string> {
+  if (statSync(project, { throwIfNoEntry: false })?.isDirectory()) return realpathSync.native(project);
+  return (await import("../../actors/config/registry.ts")).projectNamed(project).root;
+}
+
+export async function locate({ project, local = false }: Globals): Promise<Location> {
+  const { CLT_RUN, CLT_INBOX, CLT_PROJECT } = process.env;
+  const run = CLT_RUN && CLT_INBOX ? { run: CLT_RUN, inbox: CLT_INBOX } : null;
+  const cwd = project === undefined ? process.cwd() : await folderOf(project);
+  const root = (run && CLT_PROJECT) || findRoot(cwd, { local });
+  if (run && project !== undefined && cwd !== root && findRoot(cwd, { local }) !== root) {
+    throw new Failure("denied", `A run reaches only its own project, ${root}.`, "Leave out -C.");
+  }
+  return { root, cwd, run, hasBoard: () => hasBoard(root) };
+}
