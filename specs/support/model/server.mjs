@@ -1,0 +1,62 @@
+// A model whose answers come from a script, so that the real agent CLIs run offline and need no account.
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
+import { responses } from "./responses.mjs";
+
+/** A protocol has a `path`, `read`s a request into a thread id and a history, and `answer`s with a script's reply. */
+const protocols = [responses];
+
+/**
+ * Starts the model on loopback. For each request it calls, and awaits,
+ *
+ *     script({ prompt, prompts, thread, turn, results, history, body })
+ *
+ * `prompts` are the thread's user prompts, `prompt` is the newest and `turn` its index, and `results` are the tool
+ * outputs since then. The script returns `{ run: "shell command" }`, `{ say: "final message" }`, or
+ * `{ fail: "401" | "429" | "limit" | "500" | "cut" | "hang" | "context", resetsAt }` with `resetsAt` in epoch milliseconds.
+ *
+ * `model.script` may be replaced at any time. `model.requests` holds what the script was given, each with its `reply`.
+ */
+export async function startModel(script = () => ({ say: "COMPLETED: Nothing was scripted." })) {
+  const server = createServer((request, response) =>
+    serve(request, response).catch((error) => {
+      if (request.complete) model.errors.push(error);
+      response.destroy();
+    }),
+  );
+
+  async function serve(request, response) {
+    const protocol = protocols.find(({ path }) => request.url.split("?")[0] === path);
+    if (!protocol) return void response.writeHead(404).end();
+    const body = await json(request);
+    const { thread, history } = protocol.read(request.headers, body);
+    const prompts = history.filter(({ role }) => role === "user").map(({ text }) => text);
+    const sincePrompt = history.slice(history.findLastIndex(({ role }) => role === "user") + 1);
+    const results = sincePrompt.filter(({ role }) => role === "tool").map(({ text }) => text);
+    const seen = { thread, prompt: prompts.at(-1), prompts, turn: prompts.length - 1, results, history, body };
+    model.requests.push(seen);
+    seen.reply = await model.script(seen);
+    protocol.answer(response, body, seen.reply);
+  }
+
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const model = {
+    url: `http://127.0.0.1:${server.address().port}`,
+    script,
+    requests: [],
+    /** What the script threw, such as a failed assertion. The world's teardown throws the first. */
+    errors: [],
+    async close() {
+      server.closeAllConnections();
+      await new Promise((resolve) => server.close(resolve));
+    },
+  };
+  return model;
+}
+
+/** A script that answers each prompt by running `commands` in order and then saying `message`. */
+export const runThenSay =
+  (commands, message) =>
+  ({ results }) =>
+    results.length < commands.length ? { run: commands[results.length] } : { say: message };
