@@ -1,0 +1,56 @@
+/** Every setting: its name for people, its kind of value, its default and where it may be set. */
+import type { DaemonSettings, Settings } from "../../machines/rules/settings.ts";
+import type { KindName } from "./values.ts";
+
+export type AllSettings = Settings & DaemonSettings;
+
+export interface Key<Value = unknown> {
+  /** In files and on the command line. */
+  name: string;
+  kind: KindName;
+  initial: Value;
+  /**
+   * `shared`: anywhere, clt.toml included. `personal`: never in clt.toml, so that a repository cannot widen what an
+   * agent may touch or spend. `daemon`: only for the user, as it spans all projects.
+   */
+  scope: "shared" | "personal" | "daemon";
+  /** The original clt's environment variable for it. */
+  variable?: string;
+}
+
+const failureBackoff = "CLT_AGENT_FAILURE_BACKOFF_SECONDS";
+
+export const keys: { [Field in keyof AllSettings]: Key<AllSettings[Field]> } = {
+  agent: { name: "agent", kind: "agent", initial: "codex", scope: "personal" },
+  model: { name: "model", kind: "model", initial: null, scope: "personal" },
+  effort: { name: "effort", kind: "effort", initial: "default", scope: "personal" },
+  access: { name: "access", kind: "access", initial: "sandbox", scope: "personal" },
+  writable: { name: "writable", kind: "paths", initial: [], scope: "personal" },
+  review: { name: "review", kind: "switch", initial: false, scope: "shared" },
+  verify: { name: "verify", kind: "commands", initial: [], scope: "shared" },
+  setup: { name: "setup", kind: "commands", initial: [], scope: "shared" },
+  attempts: { name: "attempts", kind: "positive", initial: 3, scope: "personal" },
+  repairs: { name: "repairs", kind: "count", initial: 2, scope: "shared" },
+  goalTurns: { name: "goal-turns", kind: "count", initial: 10, scope: "personal" },
+  followUps: { name: "follow-ups", kind: "count", initial: 5, scope: "personal" },
+  stallTimeout: { name: "stall-timeout", kind: "duration", initial: 1800, scope: "shared" },
+  runTimeout: {
+    name: "run-timeout",
+    kind: "duration",
+    initial: 0,
+    scope: "shared",
+    variable: "CLT_AGENT_RUN_TIMEOUT_SECONDS",
+  },
+  backoff: { name: "backoff", kind: "duration", initial: 10, scope: "personal", variable: failureBackoff },
+  recheck: { name: "recheck", kind: "duration", initial: 300, scope: "personal", variable: failureBackoff },
+  jobs: { name: "jobs", kind: "positive", initial: 12, scope: "daemon", variable: "CLT_AGENT_MAX_GLOBAL_JOBS" },
+  sweep: { name: "sweep", kind: "interval", initial: 60, scope: "daemon", variable: "CLT_AGENT_POLL_INTERVAL_SECONDS" },
+  retention: { name: "retention", kind: "days", initial: 30, scope: "daemon" },
+};
+
+export const fields = Object.keys(keys) as (keyof AllSettings)[];
+
+export const settingNames = fields.map((field) => keys[field].name);
+
+export const fieldNamed = (name: string): keyof AllSettings | undefined =>
+  fields.find((field) => keys[field].name === name);

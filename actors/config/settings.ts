@@ -1,0 +1,127 @@
+/** Merges the layers of settings. The daemon calls it at every scan, so a file is parsed only when its text changes. */
+import { rmSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import type { DaemonSettings, Settings } from "../../machines/rules/settings.ts";
+import { errnoOf, Failure } from "../../runtime/errors.ts";
+import { makePrivateFolder, readJson, writeJson } from "../../runtime/files.ts";
+import { projectPath, stateFolder } from "../state/paths.ts";
+import { fields, keys, type AllSettings } from "./keys.ts";
+import { entryPath, readProject } from "./registry.ts";
+import { parseSettings, readSettingsFile, type FileKind } from "./toml.ts";
+import { readValue } from "./values.ts";
+
+type Env = Record<string, string | undefined>;
+type Field = keyof AllSettings;
+
+export interface Loaded<S> {
+  settings: S;
+  /** What is wrong with a file whose last good version stands in for it. */
+  problem: string | null;
+}
+
+export interface Layer {
+  source: "default" | "user" | "environment" | "clt.toml" | "project";
+  values: Partial<AllSettings>;
+  problem?: string;
+}
+
+export const userConfigPath = (): string =>
+  join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "clt", "config.toml");
+
+export const projectConfigPath = (root: string): string => join(root, "clt.toml");
+
+const parsed = new Map<string, { text: string | null; values: Layer["values"] }>();
+
+/** A deleted file has no last good version: a broken new one must not bring the old settings back. */
+function keepCopy(copy: string, text: string | null): void {
+  try {
+    if (text === null) return rmSync(copy, { force: true });
+    if (lastGood(copy) === text) return;
+    makePrivateFolder(dirname(copy));
+    writeJson(copy, text, { fsync: false });
+  } catch (error) {
+    // On a full disk, or in an agent's sandbox, the settings just read are still good.
+    if (!errnoOf(error)) throw error;
+  }
+}
+
+function lastGood(copy: string): string | null {
+  try {
+    const text = readJson<unknown>(copy);
+    return typeof text === "string" ? text : null;
+  } catch {
+    return null;
+  }
+}
+
+function fileLayer(path: string, kind: FileKind, copy: string): Omit<Layer, "source"> {
+  try {
+    const text = readSettingsFile(path);
+    let entry = parsed.get(path);
+    if (entry?.text !== text) {
+      entry = { text, values: text === null ? {} : parseSettings(path, text, kind) };
+      keepCopy(copy, text);
+      parsed.set(path, entry);
+    }
+    return { values: entry.values };
+  } catch (error) {
+    const good = lastGood(copy);
+    if (good === null || !(error instanceof Failure)) throw error;
+    const problem = `${error.message} ${error.hint} The file's last good version is in use.`;
+    return { values: parseSettings(copy, good, kind), problem };
+  }
+}
+
+const valuesOf = (wanted: readonly Field[], read: (field: Field) => unknown): Layer["values"] =>
+  Object.fromEntries(wanted.map((field) => [field, read(field)] as const).filter(([, value]) => value !== undefined));
+
+function userLayers(wanted: readonly Field[], env: Env): Layer[] {
+  const fromVariable = (field: Field): unknown => {
+    const { variable } = keys[field];
+    return variable && env[variable] ? readValue(keys[field], env[variable], variable) : undefined;
+  };
+  return [
+    { source: "default", values: valuesOf(wanted, (field) => keys[field].initial) },
+    { source: "user", ...fileLayer(userConfigPath(), "user", join(stateFolder(), "config.good.json")) },
+    { source: "environment", values: valuesOf(wanted, fromVariable) },
+  ];
+}
+
+const projectFields = fields.filter((field) => keys[field].scope !== "daemon");
+const daemonFields = fields.filter((field) => keys[field].scope === "daemon");
+
+function projectLayers(root: string): Layer[] {
+  const chosen: Layer["values"] = readProject(root)?.settings ?? {};
+  const fromRegistry = (field: Field): unknown =>
+    chosen[field] === undefined ? undefined : readValue(keys[field], chosen[field], entryPath(root));
+  return [
+    { source: "clt.toml", ...fileLayer(projectConfigPath(root), "shared", projectPath(root, "clt.good.json")) },
+    { source: "project", values: valuesOf(projectFields, fromRegistry) },
+  ];
+}
+
+/** Weakest first. With no root, only the layers that every project shares. */
+export const layersOf = (root: string | null, env: Env): Layer[] => [
+  ...userLayers(fields, env),
+  ...(root === null ? [] : projectLayers(root)),
+];
+
+export const decidingLayer = (layers: readonly Layer[], field: Field): Layer | undefined =>
+  layers.findLast(({ values }) => values[field] !== undefined);
+
+export const problemOf = (layers: readonly Layer[]): string | null =>
+  layers.flatMap(({ problem }) => problem ?? []).join("\n") || null;
+
+function merge(wanted: readonly Field[], layers: readonly Layer[]): Loaded<AllSettings> {
+  const settings = valuesOf(wanted, (field) => decidingLayer(layers, field)?.values[field]) as AllSettings;
+  return { settings, problem: problemOf(layers) };
+}
+
+/** Throws a Failure for a bad variable, or for a bad file that never had a good version. */
+export const loadSettings = (root: string, env: Env): Loaded<Settings> =>
+  merge(projectFields, [...userLayers(projectFields, env), ...projectLayers(root)]);
+
+/** Throws as `loadSettings` does. */
+export const loadDaemonSettings = (env: Env): Loaded<DaemonSettings> =>
+  merge(daemonFields, userLayers(daemonFields, env));

@@ -1,0 +1,95 @@
+/** What each kind of setting accepts. A value may be TOML's own, or text from a variable or the command line. */
+import { homedir } from "node:os";
+import { isAbsolute, resolve } from "node:path";
+import ms, { type StringValue } from "ms";
+import { agentNames, efforts } from "../../machines/rules/task.ts";
+import { Failure } from "../../runtime/errors.ts";
+import type { Key } from "./keys.ts";
+
+interface Kind {
+  valid: string;
+  /** Undefined if the value is not of this kind. */
+  read(value: unknown): unknown;
+}
+
+const daySeconds = 86_400;
+/** Node's timers hold no more than 24.8 days. */
+const durationMaxDays = 24;
+
+const isText = (value: unknown): value is string => typeof value === "string" && !value.includes("\0");
+
+const numberOf = (value: unknown): number =>
+  typeof value === "number" ? value : isText(value) && /^\d*\.?\d+$/.test(value.trim()) ? Number(value) : NaN;
+
+/** A bare number counts in `unit` seconds, and so does the result. */
+function lengthOf(value: unknown, unit: number): number {
+  const bare = numberOf(value);
+  return Number.isNaN(bare) && isText(value) && value.trim() ? ms(value.trim() as StringValue) / 1000 / unit : bare;
+}
+
+const oneOf = (choices: readonly string[]): Kind => ({
+  valid: choices.join(", "),
+  read: (value) => choices.find((choice) => isText(value) && choice === value.toLowerCase()),
+});
+
+const wholeFrom = (least: number): Kind => ({
+  valid: `a whole number from ${least}`,
+  read: (value) => [numberOf(value)].find((number) => Number.isSafeInteger(number) && number >= least),
+});
+
+const secondsFrom = (least: number): Kind => ({
+  valid: `seconds from ${least}, or a duration such as "90s", "30m" or "2h", up to ${durationMaxDays} days`,
+  read: (value) => [lengthOf(value, 1)].find((seconds) => seconds >= least && seconds <= durationMaxDays * daySeconds),
+});
+
+/** One text stands for a list of one, and an empty text for an empty list. */
+function listOf(value: unknown): string[] | undefined {
+  const list = [value].flat();
+  return list.every(isText) ? list.filter((text) => text.trim()) : undefined;
+}
+
+export const expandHome = (path: string): string => path.replace(/^~(?=\/|$)/, () => homedir());
+
+const switches = new Map(Object.entries({ on: true, true: true, yes: true, off: false, false: false, no: false }));
+
+const kinds = {
+  agent: oneOf(agentNames),
+  effort: oneOf(efforts),
+  access: oneOf(["sandbox", "full"]),
+  model: {
+    valid: 'the name of a model, or "default" for the agent\'s own',
+    read: (value) =>
+      value === null || value === "default" ? null : isText(value) && /^[^\s-]\S*$/.test(value) ? value : undefined,
+  },
+  switch: {
+    valid: 'true or false (also "on" or "off")',
+    read: (value) =>
+      typeof value === "boolean" ? value : isText(value) ? switches.get(value.toLowerCase()) : undefined,
+  },
+  commands: { valid: 'a list of shell commands, such as ["npm test"]', read: listOf },
+  paths: {
+    valid: 'a list of paths that start with / or ~/, such as ["~/.cache/tool"]',
+    read(value) {
+      const paths = listOf(value)?.map(expandHome);
+      return paths?.every(isAbsolute) ? paths.map((path) => resolve(path)) : undefined;
+    },
+  },
+  count: wholeFrom(0),
+  positive: wholeFrom(1),
+  duration: secondsFrom(0),
+  interval: secondsFrom(0.01),
+  days: {
+    valid: 'days from 0, or a duration such as "12h" or "2w"',
+    read: (value) => [lengthOf(value, daySeconds)].find((days) => days >= 0 && days < Infinity),
+  },
+} satisfies Record<string, Kind>;
+
+export type KindName = keyof typeof kinds;
+
+/** `where` starts the error's message: a file and line, or a variable. */
+export function readValue({ name, kind }: Key, value: unknown, where: string): unknown {
+  const read = kinds[kind].read(value);
+  if (read !== undefined) return read;
+  const shown = typeof value === "number" ? String(value) : JSON.stringify(value);
+  throw new Failure("settings", `${where}: ${name} cannot be ${shown}.`, `Valid values: ${kinds[kind].valid}.`);
+}
