@@ -1,17 +1,18 @@
 /** Answers the shells' completion scripts: `clt __complete WORD...`, where the last word is the one being typed. */
-import { readBoard } from "../../actors/board/board.ts";
 import { listProjects } from "../../actors/config/registry.ts";
 import { kebab } from "../../actors/operations/input.ts";
 import type { Param, Params } from "../../actors/operations/operation.ts";
-import { operations } from "../../actors/operations/table.ts";
+import { operations, perform } from "../../actors/operations/table.ts";
 import { Failure, statuses, type Place } from "../../actors/operations/terms.ts";
 import { Arguments } from "./arguments.ts";
 import { globalParams, splitCommand, tokenise } from "./command.ts";
-import { locate } from "./locate.ts";
+import { callFrom, locate } from "./locate.ts";
 import { printLines } from "./output.ts";
 import { statusOf } from "./tasks.ts";
 
 type Candidate = readonly [word: string, description?: string];
+
+type Listed = { index: number; id: string | null; title: string };
 
 /** The param that the next word belongs to. `within` is set when that word is an index in this status. */
 type Slot = { param: Param; within?: Place };
@@ -54,9 +55,9 @@ async function values({ param, within }: Slot, parsed: Arguments): Promise<Candi
   if (!namesTask(param)) return fixed;
   const location = await locate(parsed.globals());
   if (!location.hasBoard()) return fixed;
-  const board = readBoard(location.root);
-  if (within) return board.cards(within).map(({ index, title }) => [String(index), title]);
-  return [...fixed, ...board.all().flatMap(({ id, title }): Candidate[] => (id ? [[id, title]] : []))];
+  const tasks = (await perform("list", { status: within }, callFrom(location))) as Listed[];
+  if (within) return tasks.map(({ index, title }) => [String(index), title]);
+  return [...fixed, ...tasks.flatMap(({ id, title }): Candidate[] => (id ? [[id, title]] : []))];
 }
 
 async function candidates(before: readonly string[], typed: string): Promise<Candidate[]> {

@@ -1,8 +1,7 @@
 /** Runs one operation, here or in the daemon, and shows its progress and result. */
-import type { Call } from "../../actors/operations/operation.ts";
 import { admit, groupOf, perform, type Group } from "../../actors/operations/table.ts";
 import type { Globals } from "./arguments.ts";
-import type { Location } from "./locate.ts";
+import { callFrom, type Location } from "./locate.ts";
 import { printJson, printLines, screen, whenReaderLeaves } from "./output.ts";
 import type { View } from "./view.ts";
 
@@ -28,38 +27,26 @@ function leave(code: number): never {
 }
 
 /** The first signal asks the operation to wind up. The second does not wait for it. */
-function abortOnSignal(controller: AbortController): void {
+function abortedOnSignal(): AbortSignal {
+  const controller = new AbortController();
   const handle = (): void => {
     if (controller.signal.aborted) leave(interrupted);
     process.exitCode = interrupted;
     controller.abort("interrupt");
   };
   process.on("SIGINT", handle).on("SIGTERM", handle);
+  return controller.signal;
 }
 
 export async function execute(name: string, given: unknown, location: Location, { json }: Globals): Promise<number> {
-  const { root, cwd, run } = location;
+  const { root, cwd } = location;
   const { operation, input } = admit(name, given, location);
   const view = await loadView(name);
   const context = { input, root, cwd, screen };
   if (!json && !view.bare && root !== cwd) printLines([`Using tasks at: ${JSON.stringify(root)}`]);
 
   const show = json ? view.jsonLines?.(input) && printJson : view.progress?.(context);
-  // Made on first use: board commands never ask for it, and Node loads it lazily.
-  let controller: AbortController | undefined;
-  const call: Call<unknown> = {
-    root,
-    cwd,
-    run,
-    env: process.env,
-    id: `${Date.now().toString(36)}-${Math.random().toString(36).slice(2)}`,
-    get signal() {
-      return (controller ??= new AbortController()).signal;
-    },
-    progress: show || (() => {}),
-    daemon: null,
-  };
-  if (operation.interruptible) abortOnSignal((controller ??= new AbortController()));
+  const call = callFrom(location, show || undefined, operation.interruptible && abortedOnSignal());
   // Otherwise `clt logs -f | head` would follow for ever.
   if (show) whenReaderLeaves(() => process.exit(0));
 

@@ -24,3 +24,21 @@ export async function locate({ project, local = false }: Globals): Promise<Locat
   }
   return { root, cwd, run, hasBoard: () => hasBoard(root) };
 }
+
+export const callFrom = (
+  { root, cwd, run }: Location,
+  progress: (update: unknown) => void = () => {},
+  signal?: AbortSignal,
+): Call<unknown> => ({
+  root,
+  cwd,
+  run,
+  env: process.env,
+  id: `${Date.now().toString(36)}-${Math.random().toString(36).slice(2)}`,
+  // Made on first use: board commands never ask for one, and Node loads the class lazily.
+  get signal() {
+    return (signal ??= new AbortController().signal);
+  },
+  progress,
+  daemon: null,
+});

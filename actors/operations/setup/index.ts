@@ -1,1 +1,87 @@
-export const setupOperations = {};
+import { settingNames } from "../../config/keys.ts";
+import { operation } from "../operation.ts";
+
+const path = { kind: "string", positional: true, help: "The project's folder or name; this one by default" } as const;
+
+const shell = {
+  kind: "string",
+  positional: true,
+  required: true,
+  choices: ["bash", "zsh", "fish"],
+  help: "The shell",
+} as const;
+
+export const setupOperations = {
+  init: operation({
+    area: "Board",
+    summary: "Create the board, and a clt.toml with the project's checks",
+    details: "It changes no file that is already there.",
+    examples: ["clt init", "clt init --folders"],
+    params: { folders: { kind: "boolean", help: "Keep each task in a file of its own" } },
+    load: async () => (await import("./init.ts")).init,
+  }),
+  "agent register": operation({
+    area: "Supervisor",
+    summary: "Let `clt agent daemon` work through a project",
+    examples: ["clt agent register", "clt agent register ~/code/shop"],
+    params: { path },
+    load: async () => (await import("./projects.ts")).register,
+  }),
+  "agent unregister": operation({
+    area: "Supervisor",
+    summary: "Take a project off the daemon's list",
+    details: "Its board, settings and history are kept.",
+    examples: ["clt agent unregister", "clt agent unregister shop"],
+    params: { path },
+    load: async () => (await import("./projects.ts")).unregister,
+  }),
+  "agent pause": operation({
+    area: "Supervisor",
+    summary: "Start no more tasks in a project",
+    examples: ["clt agent pause", "clt agent pause shop"],
+    params: { path },
+    load: async () => (await import("./projects.ts")).pause,
+  }),
+  "agent resume": operation({
+    area: "Supervisor",
+    summary: "Lift a project's pause",
+    examples: ["clt agent resume", "clt agent resume shop"],
+    params: { path },
+    load: async () => (await import("./projects.ts")).resume,
+  }),
+  "agent set": operation({
+    area: "Supervisor",
+    summary: "Show or change settings",
+    details: "With no value, it prints each setting in force and where it comes from.",
+    examples: [
+      "clt agent set",
+      "clt agent set review on",
+      'clt agent set verify "npm test" "npm run lint"',
+      "clt agent set stall-timeout 10m --user",
+      "clt agent set model --unset",
+    ],
+    params: {
+      key: { kind: "string", positional: true, choices: settingNames, help: "The setting" },
+      value: { kind: "strings", positional: true, help: 'Its new value; several for a list, or "" for an empty one' },
+      user: { kind: "boolean", help: "For all your projects, in ~/.config/clt/config.toml" },
+      unset: { kind: "boolean", help: "Remove your value" },
+    },
+    load: async () => (await import("./set.ts")).set,
+  }),
+  "shell-init": operation({
+    area: "Tools",
+    summary: "Print a wrapper that lets clt change the shell's folder",
+    examples: ['eval "$(command clt shell-init zsh)"', "command clt shell-init fish | source"],
+    params: { shell },
+    inRun: true,
+    load: async () => (await import("./shells.ts")).shellInit,
+  }),
+  completion: operation({
+    area: "Tools",
+    summary: "Print tab completion for commands, options and tasks",
+    examples: ['eval "$(command clt completion bash)"', "command clt completion fish | source"],
+    params: { shell },
+    inRun: true,
+    load: async () => (await import("./shells.ts")).completion,
+  }),
+};

@@ -1,0 +1,93 @@
+import { resolve } from "node:path";
+import { writeFileSync } from "atomically";
+import { Failure } from "../../../runtime/errors.ts";
+import { hasBoard } from "../../board/root.ts";
+import { fieldNamed, fields, keys, type AllSettings, type Key } from "../../config/keys.ts";
+import { withSettingsLock } from "../../config/lock.ts";
+import { touchRegistry, updateProject } from "../../config/registry.ts";
+import { decidingLayer, layersOf, problemOf, userConfigPath, type Layer } from "../../config/settings.ts";
+import { readSettingsFile, withSetting } from "../../config/toml.ts";
+import { expandHome, readValue } from "../../config/values.ts";
+import { usageError } from "../input.ts";
+import type { Call } from "../operation.ts";
+
+type Field = keyof AllSettings;
+
+interface Request {
+  key?: string;
+  value?: string[];
+  user?: boolean;
+  unset?: boolean;
+}
+
+export interface SettingRow {
+  key: string;
+  value: unknown;
+  source: Layer["source"];
+  /** The file or variable that `source` stands for. */
+  origin: string | null;
+}
+
+export interface SetResult {
+  changed: { key: string; scope: "user" | "project"; unset: boolean } | null;
+  settings: SettingRow[];
+  problem: string | null;
+}
+
+function rowOf(layers: readonly Layer[], field: Field): SettingRow {
+  const { source, values } = decidingLayer(layers, field) ?? { source: "default", values: {} };
+  const origin = source === "user" ? userConfigPath() : source === "environment" ? keys[field].variable : null;
+  return { key: keys[field].name, value: values[field], source, origin: origin ?? null };
+}
+
+function valueOf(key: Key, words: readonly string[], cwd: string): unknown {
+  const isList = Array.isArray(key.initial);
+  if (!isList && words.length > 1) throw usageError("agent set", `${key.name} takes one value, not ${words.length}.`);
+  const list = key.kind === "paths" ? words.map((word) => word && resolve(cwd, expandHome(word))) : words;
+  return readValue(key, isList ? list : words[0], "Not changed");
+}
+
+function setForUser({ name }: Key, value: unknown): void {
+  const path = userConfigPath();
+  withSettingsLock(() => {
+    const text = readSettingsFile(path) ?? "";
+    // TOML has no null.
+    const changed = withSetting(path, text, name, value === null ? "default" : value);
+    if (changed !== text) writeFileSync(path, changed);
+  });
+  touchRegistry();
+}
+
+function setForProject(root: string, field: Field, value: unknown): void {
+  const { name, scope } = keys[field];
+  if (scope === "daemon") throw usageError("agent set", `${name} holds for all projects at once.`, "Add --user.");
+  if (!hasBoard(root)) {
+    throw new Failure("no-board", `There is no board at ${root}.`, "Run `clt init` first, or add --user.");
+  }
+  updateProject(root, (project) => ({ ...project, settings: { ...project.settings, [field]: value } }));
+}
+
+export function set({ key = "", value: words, user = false, unset = false }: Request, call: Call): SetResult {
+  const field = fieldNamed(key);
+  if (!field && (unset || words)) throw usageError("agent set", "Name the setting to change.");
+  if (unset && words) throw usageError("agent set", "Give a value or --unset, not both.");
+  const changes = field && (unset || words);
+  if (changes) {
+    const value = words && valueOf(keys[field], words, call.cwd);
+    if (user) setForUser(keys[field], value);
+    else setForProject(call.root, field, value);
+  }
+  const changed = changes ? { key, scope: user ? ("user" as const) : ("project" as const), unset } : null;
+  try {
+    // After a change the project's layers count even with --user, so that the result shows what overrides it.
+    const layers = layersOf(user && !changed ? null : call.root, call.env);
+    return {
+      changed,
+      settings: (field ? [field] : fields).map((each) => rowOf(layers, each)),
+      problem: problemOf(layers),
+    };
+  } catch (error) {
+    if (!changed || !(error instanceof Failure)) throw error;
+    return { changed, settings: [], problem: `${error.message} ${error.hint}` };
+  }
+}
