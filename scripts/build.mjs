@@ -1,44 +1,64 @@
-// Bundles the source into dist/. Node starts CommonJS faster than ES modules, but esbuild splits only the latter,
-// so the split chunks are converted afterwards: a command then reads only the chunks that it needs.
+// Bundles the source into dist/, or into CLT_DIST: clt.js with its lazily loaded chunks, and daemon.js.
 import { createHash } from "node:crypto";
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
+import { mkdirSync, readFileSync, rmSync, writeFileSync, readdirSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { build, transform } from "esbuild";
+import { linkChunks } from "./build/chunks.mjs";
+import { copyLockAddons, leaveSignalsAlone, lockAddon } from "./build/libraries.mjs";
+import { licenceNotices } from "./build/notices.mjs";
 
 const root = resolve(import.meta.dirname, "..");
 const outdir = resolve(process.env.CLT_DIST ?? join(root, "dist"));
 const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 
-const { outputFiles } = await build({
+const common = {
   absWorkingDir: root,
-  entryPoints: { clt: "ui/cli/main.ts", daemon: "actors/daemon/main.ts" },
   outdir,
   bundle: true,
-  splitting: true,
-  format: "esm",
   platform: "node",
   target: "node20",
   mainFields: ["module", "main"],
   external: [...Object.keys(manifest.dependencies), "bufferutil", "utf-8-validate"],
+  plugins: [lockAddon, leaveSignalsAlone],
+  legalComments: "none",
+  metafile: true,
   write: false,
-});
-
-const digest = createHash("sha256");
-for (const file of outputFiles) digest.update(file.contents);
-const define = {
-  CLT_VERSION: JSON.stringify(manifest.version),
-  CLT_BUILD: JSON.stringify(digest.digest("hex").slice(0, 12)),
 };
 
-rmSync(outdir, { recursive: true, force: true });
+const [cli, daemon] = await Promise.all([
+  // esbuild splits only ES modules. linkChunks turns them into CommonJS, which Node starts faster.
+  build({ ...common, entryPoints: { clt: "ui/cli/main.ts" }, format: "esm", splitting: true }),
+  // One file, so that an upgrade cannot take a chunk away from a daemon that is running.
+  build({ ...common, entryPoints: { daemon: "actors/daemon/main.ts" }, format: "cjs" }),
+]);
+
+const digest = createHash("sha256");
+for (const file of [...cli.outputFiles, ...daemon.outputFiles]) digest.update(file.contents);
+
+// Names are kept, so that a stack trace in a bug report can be read.
+const finish = {
+  target: "node20",
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+  define: {
+    CLT_VERSION: JSON.stringify(manifest.version),
+    CLT_BUILD: JSON.stringify(digest.digest("hex").slice(0, 12)),
+  },
+};
+
+const files = {
+  ...(await linkChunks(cli, finish)),
+  "daemon.js": (await transform(daemon.outputFiles[0].text, finish)).code,
+  "package.json": '{ "type": "commonjs" }\n',
+  "NOTICES.txt": licenceNotices(root, [cli.metafile, daemon.metafile]),
+};
+
 mkdirSync(outdir, { recursive: true });
-writeFileSync(join(outdir, "package.json"), '{ "type": "commonjs" }\n');
-for (const file of outputFiles) {
-  const { code } = await transform(file.text, {
-    format: "cjs",
-    target: "node20",
-    supported: { "dynamic-import": false },
-    define,
-  });
-  writeFileSync(file.path, code, { mode: basename(file.path) === "clt.js" ? 0o755 : 0o644 });
+const earlier = readdirSync(outdir);
+if (earlier.length > 0 && !earlier.includes("clt.js")) throw new Error(`${outdir} holds something other than a build.`);
+for (const name of earlier) rmSync(join(outdir, name), { recursive: true });
+for (const [name, text] of Object.entries(files)) {
+  writeFileSync(join(outdir, name), text, { mode: name === "clt.js" ? 0o755 : 0o644 });
 }
+copyLockAddons(root, outdir);
