@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync } from "node:fs";
-import { writeFileSync } from "atomically";
+import { dirname } from "node:path";
 import { Failure, messageOf, unlessMissing } from "./errors.ts";
+import { stageFile } from "./replace.ts";
 
 export const makePrivateFolder = (path: string): void => void mkdirSync(path, { recursive: true, mode: 0o700 });
 
@@ -10,7 +11,8 @@ export const readText = (path: string): string | null => unlessMissing(() => rea
 
 /** Replaces a private file atomically. `fsync: false` is for what can be derived again after a power cut. */
 export function writeJson(path: string, value: unknown, { fsync = true } = {}): void {
-  writeFileSync(path, JSON.stringify(value) + "\n", { mode: 0o600, chown: false, fsync });
+  makePrivateFolder(dirname(path));
+  stageFile(path, JSON.stringify(value) + "\n", { mode: 0o600, fsync }).commit();
 }
 
 /** Reads a file that `writeJson` wrote. */

@@ -1,5 +1,11 @@
 import type { Card, CardOptions, Claim, Note, Place, Session } from "../../machines/rules/task.ts";
 import type { TaskRef } from "../operations/operation.ts";
+import { readStoredBoard } from "./read.ts";
+import { editBoard } from "./write.ts";
+
+export { newTaskId } from "./id.ts";
+export { addressOf } from "./shelf.ts";
+export { boardFolders, boardStamp } from "./watch.ts";
 
 export interface Board {
   /** The top-level cards of one status. */
@@ -17,6 +23,10 @@ export interface Draft {
   criteria?: readonly string[];
   options?: CardOptions;
   note?: Pick<Note, "kind" | "text">;
+  session?: Session;
+  claim?: Claim;
+  /** A person wrote the text, so a `/think` in it counts. */
+  think?: boolean;
 }
 
 export interface Change {
@@ -27,6 +37,11 @@ export interface Change {
   session?: Session | null;
   stopped?: boolean;
   claim?: Claim | null;
+  /** Replaces the description. Criteria and notes stay. */
+  text?: string;
+  criteria?: readonly string[];
+  /** Only those that are named change, and null clears one. */
+  options?: { [Key in keyof CardOptions]?: CardOptions[Key] | null };
 }
 
 export interface BoardEdit {
@@ -38,9 +53,10 @@ export interface BoardEdit {
 }
 
 /** Throws a Failure if there is no board or it cannot be read. Writes nothing. */
-export declare function readBoard(root: string): Board;
+export const readBoard: (root: string) => Board = readStoredBoard;
 
-/** Waits for the board's lock, reads afresh and runs `edit`. */
-export declare function changeBoard<T>(root: string, edit: (edit: BoardEdit) => T): Promise<T>;
-
-export declare function newTaskId(): string;
+/**
+ * Waits for the board's lock, reads afresh and runs `edit`. Each `add` and `change` is on the disk when it returns.
+ * If an editor or Git changes the file before the first of them, `edit` is run again.
+ */
+export const changeBoard: <T>(root: string, edit: (edit: BoardEdit) => T) => Promise<T> = editBoard;

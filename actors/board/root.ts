@@ -1,13 +1,20 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { statuses } from "../../machines/rules/task.ts";
-import { unlessMissing } from "../../runtime/errors.ts";
+import { Failure, unlessMissing } from "../../runtime/errors.ts";
 
 /** A `tasks` folder with no status in it belongs to some other tool. */
 export const holdsBoard = (folder: string): boolean =>
   statuses.some((status) => existsSync(join(folder, `${status}.md`)) || existsSync(join(folder, status, "/")));
 
 export const hasBoard = (root: string): boolean => holdsBoard(join(root, "tasks"));
+
+export function requireBoard(root: string): void {
+  if (hasBoard(root)) return;
+  // A board that may not be entered is not a missing one, and this throws the reason.
+  statSync(join(root, "tasks", "todo"), { throwIfNoEntry: false });
+  throw new Failure("no-board", `There is no task board in ${root}.`, "Make one with: clt init");
+}
 
 /** The project that `cwd` belongs to. It reads Git's files itself, since starting Git would double a command's time. */
 export function findRoot(cwd: string, { local = false }: { local?: boolean } = {}): string {

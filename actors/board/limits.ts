@@ -1,0 +1,17 @@
+const KiB = 1024;
+const MiB = 1024 * KiB;
+
+export const limits = {
+  /** One text, note or criterion as it is given to a command. */
+  textBytes: 512 * KiB,
+  /** One card as stored, with all its notes. */
+  cardBytes: 4 * MiB,
+  statusFileBytes: 64 * MiB,
+  tasksAtOnce: 100_000,
+  titleCharacters: 500,
+  rangeCodes: 1_000,
+  lockWaitMs: 60_000,
+} as const;
+
+export const sizeOf = (bytes: number): string =>
+  bytes >= MiB ? `${+(bytes / MiB).toFixed(1)} MiB` : `${Math.ceil(bytes / KiB)} KiB`;

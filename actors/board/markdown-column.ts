@@ -1,0 +1,175 @@
+import { readFileSync, statSync } from "node:fs";
+import type { Place } from "../../machines/rules/task.ts";
+import { Failure } from "../../runtime/errors.ts";
+import { Column, type Mark } from "./column.ts";
+import { lineFinder, type ItemEntry } from "./entry.ts";
+import { headers, type Location } from "./layout.ts";
+import { limits, sizeOf } from "./limits.ts";
+import { byteOrderMark, outline, startsPlainItem, type Outline, type Span } from "./markdown.ts";
+import type { Shelf } from "./shelf.ts";
+
+/** Where an item stood, so that it can be put back. */
+export interface Spot {
+  position: number;
+  offset: number;
+  /** The bytes just before it. If they are still there, so is its place between headings and prose. */
+  context: string;
+}
+
+/** A status that is a Markdown file. It is changed in memory; `writer.ts` saves it. */
+export class MarkdownColumn extends Column {
+  readonly lineEnding: string;
+  /** Always ends with a line ending, which `bytes` takes off again if the file had none. */
+  private text: string;
+  private readonly lacksLastEnding: boolean;
+  private outlined?: Outline;
+  private lineAt: ItemEntry["lineAt"];
+
+  constructor(shelf: Shelf, place: Place, location: Location) {
+    super(shelf, place, location);
+    const text = location.stamp ? readStatusFile(location.path) : headers[place];
+    this.lineEnding = /\r\n?|\n/.exec(text)?.[0] ?? "\n";
+    this.lacksLastEnding = text !== "" && text !== byteOrderMark && !text.endsWith("\n") && !text.endsWith("\r");
+    this.text = this.lacksLastEnding ? text + this.lineEnding : text;
+    this.lineAt = lineFinder(this.text);
+  }
+
+  get size(): number {
+    return this.outline.spans.length;
+  }
+
+  get bytes(): string {
+    if (!this.lacksLastEnding) return this.text;
+    return this.text.slice(0, this.text.endsWith("\r\n") ? -2 : -1);
+  }
+
+  positionsOf({ bytes }: Mark): number[] {
+    const { text } = this;
+    const positions: number[] = [];
+    let at = text.indexOf(bytes);
+    for (; at >= 0; at = text.indexOf(bytes, at + 1)) {
+      const position = this.positionAt(at);
+      const span = this.outline.spans[position];
+      if (span?.start === at && span.end === at + bytes.length) positions.push(position);
+    }
+    return positions;
+  }
+
+  spotOf(position: number): Spot {
+    const offset = this.span(position).start;
+    return { position, offset, context: this.text.slice(Math.max(0, offset - 80), offset) };
+  }
+
+  /** Adds whole items, last or in Done first, and returns the position of the first. */
+  insert(items: string, spot?: Spot): number {
+    const { spans, open } = this.outline;
+    const next = spot ? spans[spot.position] : this.place === "done" ? spans[0] : undefined;
+    const offsets = [next ? (next.conflict ?? next.start) : this.text.length, open ?? this.text.length];
+    if (spot && spot.offset <= this.text.length && this.text.endsWith(spot.context, spot.offset)) {
+      offsets.unshift(spot.offset);
+    }
+    for (const offset of offsets) {
+      const position = this.positionAt(offset);
+      if (this.splice(position, 0, offset, offset, items)) return position;
+    }
+    throw this.tangled();
+  }
+
+  replace(position: number, item: string): void {
+    const { start, end } = this.span(position);
+    if (!this.splice(position, 1, start, end, item)) throw this.tangled();
+  }
+
+  drop(position: number): void {
+    this.replace(position, "");
+  }
+
+  protected entry(position: number): ItemEntry {
+    const span = this.span(position);
+    const bytes = this.text.slice(span.start, span.end);
+    return { form: "item", file: this.location.path, bytes, span, lineAt: this.lineAt };
+  }
+
+  private get outline(): Outline {
+    return (this.outlined ??= outline(this.text));
+  }
+
+  private span(position: number): Span {
+    const span = this.outline.spans[position];
+    if (!span) throw new RangeError(`${this.location.path} has no task ${position + 1}`);
+    return span;
+  }
+
+  /** How many items start before `offset`. */
+  private positionAt(offset: number): number {
+    const { spans } = this.outline;
+    let [low, high] = [0, spans.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (this.span(middle).start < offset) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+
+  /**
+   * In Markdown a line's meaning depends on its neighbours: taking out "1." can turn "2." into prose. So a change
+   * stands only if every other item reads as before, with a blank line or an empty comment between them if need be.
+   */
+  private splice(position: number, count: number, start: number, end: number, items: string): boolean {
+    const { text, lineEnding } = this;
+    const { spans, open } = this.outline;
+    const added = items ? outline(items).spans : [];
+    const dividers = ["", lineEnding, `<!-- -->${lineEnding}`, `${lineEnding}<!-- -->${lineEnding}`];
+    const isPlain = (!items || startsPlainItem(items, 0)) && this.isPlainGap(position, count, end);
+    for (const before of items ? dividers : [""]) {
+      for (const after of dividers) {
+        const result = text.slice(0, start) + before + items + after + text.slice(end);
+        const growth = result.length - text.length;
+        const expected = spans.slice(0, position).concat(
+          added.map((span) => shifted(span, start + before.length)),
+          spans.slice(position + count).map((span) => shifted(span, growth)),
+        );
+        const actual = isPlain ? { spans: expected, open } : outline(result);
+        if (!isPlain && !sameItems(actual.spans, expected)) continue;
+        this.text = result;
+        this.outlined = actual;
+        this.lineAt = lineFinder(result);
+        this.changed();
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether what follows the change cannot be affected by it, which spares reading the file again. */
+  private isPlainGap(position: number, count: number, end: number): boolean {
+    const { spans, open } = this.outline;
+    if (open !== null || this.text.includes("<<<<<<< ")) return false;
+    return end === this.text.length || (spans[position + count]?.start === end && startsPlainItem(this.text, end));
+  }
+
+  private tangled(): Failure {
+    const message = `${this.location.path} cannot be changed without changing what its other lines mean.`;
+    return new Failure("tangled", message, "Make this change in an editor.");
+  }
+}
+
+const shifted = ({ start, end, conflict }: Span, by: number): Span => ({ start: start + by, end: end + by, conflict });
+
+const sameItems = (actual: readonly Span[], expected: readonly Span[]): boolean =>
+  actual.length === expected.length &&
+  actual.every(({ start, end }, at) => start === expected[at]?.start && end === expected[at].end);
+
+function readStatusFile(path: string): string {
+  const { size } = statSync(path);
+  if (size > limits.statusFileBytes) {
+    const message = `${path} is ${sizeOf(size)}, and a status file may have ${sizeOf(limits.statusFileBytes)}.`;
+    throw new Failure("too-large", message, "Move some of its tasks to another file.");
+  }
+  const text = readFileSync(path, "latin1");
+  if (/^(?:\xFF\xFE|\xFE\xFF|[^\0]\0[^\0]\0|\0[^\0]\0)/.test(text)) {
+    throw new Failure("unreadable", `${path} is in UTF-16, and a board must be in UTF-8.`, "Save it as UTF-8.");
+  }
+  return text;
+}

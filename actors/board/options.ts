@@ -1,0 +1,110 @@
+/** The `<!-- clt key=value … -->` comment. */
+import { posix } from "node:path";
+import { agentNames, efforts, taskTypes, type CardOptions } from "../../machines/rules/task.ts";
+
+export interface Fields extends CardOptions {
+  id?: string;
+  owner?: string;
+  /** When the claim lapses, as an ISO time. */
+  until?: string;
+  /** Of the latest claim. It outlasts the claim, so that the next one gets a higher number. */
+  generation?: number;
+}
+
+interface Rule {
+  expected: string;
+  /** Undefined for a value that is not allowed. */
+  read(value: string): string | number | boolean | string[] | undefined;
+}
+
+/** An id becomes part of file names in the state folder. */
+const idShape = /^[A-Za-z0-9][\w-]{0,63}$/;
+
+const when = (expected: string, test: (value: string) => boolean): Rule => ({
+  expected,
+  read: (value) => (test(value) ? value : undefined),
+});
+const oneOf = (choices: readonly string[]) => when(`one of ${choices.join(", ")}`, (value) => choices.includes(value));
+const anId = when("up to 64 letters, digits, - and _", (value) => idShape.test(value));
+const aName = when("a name on one line", (value) => /^(?!-)\P{Cc}{1,200}$/u.test(value) && value.trim() !== "");
+const aCount: Rule = { expected: "a whole number", read: (value) => (/^\d{1,9}$/.test(value) ? +value : undefined) };
+const staysInside = (path: string) => /^[^/\p{Cc}]\P{Cc}*$/u.test(path) && !/^\.\.(\/|$)/.test(posix.normalize(path));
+
+/** In the order in which they are written. */
+const rules: Record<keyof Fields, Rule> = {
+  id: anId,
+  type: oneOf(taskTypes),
+  lane: aName,
+  after: {
+    expected: "task ids with commas between them",
+    read: (value) => (value.split(",").every((name) => idShape.test(name)) ? value.split(",") : undefined),
+  },
+  review: {
+    expected: "true or false",
+    read: (value) => (/^(true|on|yes)$/.test(value) ? true : /^(false|off|no)$/.test(value) ? false : undefined),
+  },
+  agent: oneOf(agentNames),
+  model: aName,
+  effort: oneOf(efforts),
+  verify: { expected: "a command", read: (value) => (value.trim() ? [value] : undefined) },
+  directory: when("a relative path inside the project", staysInside),
+  from: anId,
+  depth: aCount,
+  owner: aName,
+  until: when("a time such as 2030-01-31T12:00:00Z", (value) => /^\d{4}-.*Z$/.test(value) && Date.parse(value) >= 0),
+  generation: aCount,
+};
+const keys = Object.keys(rules) as (keyof Fields)[];
+
+const pair = /([^\s=]+)(?:=(?:("(?:[^"\\]|\\.)*")(?!\S)|(\S*)))?|\S+/g;
+
+/** Reads what stands between `<!-- clt` and `-->`. The fields that are sound come back even if another is not. */
+export function readFields(inside: string): { fields: Fields; problem: string | null } {
+  const fields: Record<string, unknown> = {};
+  let problem: string | null = null;
+  pair.lastIndex = 0;
+  for (let match = pair.exec(inside); match; match = pair.exec(inside)) {
+    const key = match[1] ?? match[0];
+    if (!Object.hasOwn(rules, key)) {
+      problem ??= `unknown option ${quote(key)}; the options are ${keys.join(", ")}`;
+      continue;
+    }
+    const rule = rules[key as keyof Fields];
+    const given = match[2] === undefined ? match[3] : unquote(match[2]);
+    const value = given === undefined || match[3]?.startsWith('"') ? undefined : rule.read(given);
+    const earlier = fields[key];
+    if (value === undefined) problem ??= `${key} must be ${rule.expected}, not ${quote(given ?? match[2] ?? "")}`;
+    else if (earlier === undefined) fields[key] = value;
+    else if (Array.isArray(earlier) && Array.isArray(value)) earlier.push(...value);
+    else problem ??= `the option ${key} is given twice`;
+  }
+  return { fields, problem };
+}
+
+/** What goes between `<!-- clt` and `-->`. */
+export function writeFields(fields: Fields): string {
+  return keys
+    .flatMap((key) => {
+      const value = fields[key];
+      if (value === undefined) return [];
+      const values = !Array.isArray(value) ? [String(value)] : key === "after" && value[0] ? [value.join(",")] : value;
+      return values.map((one) => `${key}=${/^[\w.,:/@+-]+$/.test(one) ? one : literal(one)}`);
+    })
+    .join(" ");
+}
+
+/** JSON, less the characters that could end the comment or the line. */
+const literal = (value: string): string =>
+  JSON.stringify(value).replace(/[<>\u2028\u2029]/g, (found) => {
+    return `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  });
+
+const quote = (value: string): string => JSON.stringify(value.slice(0, 80));
+
+function unquote(quoted: string): string | undefined {
+  try {
+    return JSON.parse(quoted) as string;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,25 @@
+import { Editor } from "./editor.ts";
+import { inTurn, waitForBoardLock } from "./lock.ts";
+import { requireBoard } from "./root.ts";
+import { StoredBoard } from "./shelf.ts";
+import { Overtaken, Writer } from "./writer.ts";
+
+const attemptsMax = 5;
+
+/** `changeBoard`, with all that the board commands need. `edit` runs again if it is overtaken before its first write. */
+export const editBoard = <T>(root: string, edit: (editor: Editor) => T): Promise<T> =>
+  inTurn(root, async () => {
+    for (let attempt = 1; ; attempt++) {
+      requireBoard(root);
+      const board = new StoredBoard(root);
+      const writer = new Writer(board, await waitForBoardLock(root));
+      try {
+        writer.finishInterruptedMove();
+        return edit(new Editor(board, writer));
+      } catch (error) {
+        if (!(error instanceof Overtaken) || writer.hasWritten || attempt === attemptsMax) throw error;
+      } finally {
+        writer.release();
+      }
+    }
+  });

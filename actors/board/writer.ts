@@ -1,0 +1,216 @@
+/** Every write to a board's files. It runs under the board's lock. */
+import { cpSync, existsSync, mkdirSync, renameSync, rmSync, unlinkSync, writeFileSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import type { Place } from "../../machines/rules/task.ts";
+import { Failure, errnoOf } from "../../runtime/errors.ts";
+import { readText } from "../../runtime/files.ts";
+import { stageFile, type Staged } from "../../runtime/replace.ts";
+import type { StoredCard } from "./card.ts";
+import { markOf, type Mark } from "./column.ts";
+import type { FileEntry } from "./entry.ts";
+import { FolderColumn } from "./folder-column.ts";
+import { intentPath, leftBehind, parseIntent, type Intent } from "./intent.ts";
+import { stampOf, statOf } from "./layout.ts";
+import { limits, sizeOf } from "./limits.ts";
+import { tryBoardLock, type BoardLock } from "./lock.ts";
+import { MarkdownColumn, type Spot } from "./markdown-column.ts";
+import type { StoredBoard } from "./shelf.ts";
+
+/** Something that does not take the lock, such as an editor or Git, got in between the read and the write. */
+export class Overtaken extends Failure {
+  constructor(path: string) {
+    super("stale", `${path} was changed by something else during this change.`, "Look at the board and try again.");
+  }
+}
+
+type Stage = () => Staged;
+
+export class Writer {
+  hasWritten = false;
+
+  constructor(
+    private readonly board: StoredBoard,
+    private lock: BoardLock,
+  ) {}
+
+  release(): void {
+    this.lock.release();
+  }
+
+  finishInterruptedMove(): void {
+    const json = readText(intentPath(this.board.root));
+    if (json === null) return;
+    const intent = parseIntent(json);
+    const card = intent && leftBehind(this.board, intent);
+    if (card && !intent.renames) this.remove([card]);
+    const target = card && intent.renames ? card.shelf.column(intent.to.place) : null;
+    if (card && target instanceof FolderColumn && intent?.to.name) {
+      this.rename(card, target, { name: intent.to.name, bytes: card.entry.bytes });
+    }
+    rmSync(intentPath(this.board.root), { force: true });
+    this.hasWritten = false;
+  }
+
+  addItems(column: MarkdownColumn, items: readonly string[], spot?: Spot): StoredCard[] {
+    const first = column.insert(items.join(""), spot);
+    this.commit([() => this.stageColumn(column)]);
+    return items.map((_, at) => column.card(first + at));
+  }
+
+  addFiles(column: FolderColumn, files: readonly Required<Mark>[]): StoredCard[] {
+    this.commit(files.map((file) => () => stageTaskFile(join(column.location.path, file.name), file.bytes)));
+    return column.refresh(files.map((file) => file.name));
+  }
+
+  rewrite(card: StoredCard, bytes: string): StoredCard {
+    const column = columnOf(card);
+    const { entry } = card;
+    if (column instanceof MarkdownColumn) {
+      column.replace(card.index - 1, bytes);
+      this.commit([() => this.stageColumn(column)]);
+    } else {
+      this.commit([() => stageTaskFile(entry.file, bytes)]);
+      column.refresh([]);
+    }
+    return column.card(card.index - 1);
+  }
+
+  /** Cards of one column leave in one write. A task that is a folder leaves through `setAside`. */
+  remove(cards: readonly StoredCard[]): void {
+    const stages = new Map<object, Stage>();
+    for (const card of cards.toSorted((a, b) => b.index - a.index)) {
+      stages.set(card.entry.form === "item" ? columnOf(card) : card, this.takeOut(card));
+    }
+    this.commit([...stages.values()]);
+  }
+
+  /** Moves a task file or folder off the board, to `path`. */
+  setAside(card: StoredCard, path: string): void {
+    this.commit([() => stageMove(fileEntry(card).path, path)]);
+    card.shelf.forget(card.status);
+  }
+
+  bringBack(path: string, column: FolderColumn, name: string): StoredCard {
+    this.commit([() => stageMove(path, join(column.location.path, name))]);
+    return only(column.refresh([name]));
+  }
+
+  /** Moves a task file or folder to another folder status. */
+  rename(card: StoredCard, target: FolderColumn, file: Required<Mark>): StoredCard {
+    const entry = fileEntry(card);
+    const move = () => stageMove(entry.path, join(target.location.path, file.name));
+    if (file.bytes === entry.bytes) this.commit([move]);
+    else this.commit([() => stageTaskFile(entry.file, file.bytes), move], intentFor(card, target.place, file, true));
+    card.shelf.forget(card.status);
+    return only(target.refresh([file.name]));
+  }
+
+  /** Writes the card into another status and then takes it out of its own, so a crash can never lose it. */
+  transfer(card: StoredCard, target: MarkdownColumn | FolderColumn, mark: Mark, spot?: Spot): StoredCard {
+    const intent = intentFor(card, target.place, mark, false);
+    if (target instanceof MarkdownColumn) {
+      const position = target.insert(mark.bytes, spot);
+      this.commit([() => this.stageColumn(target), this.takeOut(card)], intent);
+      return target.card(position);
+    }
+    const name = mark.name ?? "task.md";
+    this.commit([() => stageTaskFile(join(target.location.path, name), mark.bytes), this.takeOut(card)], intent);
+    return only(target.refresh([name]));
+  }
+
+  /** All that needs space on the disk happens before anything changes, so a full disk changes nothing. */
+  commit(stages: readonly Stage[], intent?: Intent): void {
+    const staged: Staged[] = [];
+    try {
+      this.keepLock();
+      for (const stage of stages) staged.push(stage());
+      this.keepLock();
+      if (intent) writeFileSync(intentPath(this.board.root), JSON.stringify(intent));
+      this.hasWritten = true;
+      for (const one of staged) one.commit();
+      if (intent) rmSync(intentPath(this.board.root), { force: true });
+    } catch (error) {
+      for (const one of staged) one.discard();
+      this.board.top.forget();
+      throw error;
+    }
+  }
+
+  private keepLock(): void {
+    if (this.lock.isHeld()) return;
+    const lock = tryBoardLock(this.board.root);
+    if (lock) {
+      this.lock.release();
+      this.lock = lock;
+    }
+    // Another writer may have had a turn meanwhile. If nothing is written yet, starting over costs nothing.
+    if (!lock || !this.hasWritten) throw new Overtaken(this.board.top.folder);
+  }
+
+  private takeOut(card: StoredCard): Stage {
+    const column = columnOf(card);
+    column.drop(card.index - 1);
+    if (column instanceof MarkdownColumn) return () => this.stageColumn(column);
+    return () => ({ commit: () => unlinkSync(card.entry.file), discard() {} });
+  }
+
+  private stageColumn(column: MarkdownColumn): Staged {
+    const { bytes, location } = column;
+    if (bytes.length > limits.statusFileBytes) {
+      const message = `${location.path} would grow past ${sizeOf(limits.statusFileBytes)}.`;
+      throw new Failure("too-large", message, `Keep its tasks in a folder: clt expand ${column.place}`);
+    }
+    const staged = stageFile(location.path, Buffer.from(bytes, "latin1"), { suffix: "clt" });
+    if (stampOf(statOf(location.path)) !== location.stamp) {
+      staged.discard();
+      throw new Overtaken(location.path);
+    }
+    const commit = () => {
+      staged.commit();
+      column.location = { ...location, stamp: stampOf(statOf(location.path)) };
+    };
+    return { ...staged, commit };
+  }
+}
+
+const columnOf = (card: StoredCard) => card.shelf.column(card.status);
+
+function only([card]: StoredCard[]): StoredCard {
+  if (!card) throw new Overtaken("The task's folder");
+  return card;
+}
+
+function fileEntry({ entry }: StoredCard): FileEntry {
+  if (entry.form !== "file") throw new TypeError("An item of a Markdown status cannot be renamed.");
+  return entry;
+}
+
+function intentFor(card: StoredCard, place: Place, mark: Mark, renames: boolean): Intent {
+  const { shelf, status, index } = card;
+  const side = (place: Place, mark: Mark) => {
+    return { ...mark, place, position: index - 1, copies: shelf.column(place).positionsOf(mark).length };
+  };
+  const folder = relative(shelf.board.root, shelf.folder);
+  return { folder, from: side(status, markOf(card)), to: side(place, mark), renames };
+}
+
+function stageTaskFile(path: string, bytes: string): Staged {
+  mkdirSync(dirname(path), { recursive: true });
+  return stageFile(path, Buffer.from(bytes, "latin1"), { suffix: "clt" });
+}
+
+function stageMove(from: string, to: string): Staged {
+  mkdirSync(dirname(to), { recursive: true });
+  if (existsSync(to)) throw new Failure("exists", `${to} is in the way.`, "Rename it and try again.");
+  const commit = () => {
+    try {
+      renameSync(from, to);
+    } catch (error) {
+      // A status may be a link to another file system.
+      if (errnoOf(error) !== "EXDEV") throw error;
+      cpSync(from, to, { recursive: true, verbatimSymlinks: true });
+      rmSync(from, { recursive: true });
+    }
+  };
+  return { commit, discard() {} };
+}
