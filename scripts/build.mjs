@@ -4,7 +4,7 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync, readdirSync } from "nod
 import { join, resolve } from "node:path";
 import { build, transform } from "esbuild";
 import { linkChunks } from "./build/chunks.mjs";
-import { copyLockAddons, leaveSignalsAlone, lockAddon } from "./build/libraries.mjs";
+import { copyLockAddons, lockAddon } from "./build/lock-addon.mjs";
 import { licenceNotices } from "./build/notices.mjs";
 
 const root = resolve(import.meta.dirname, "..");
@@ -19,7 +19,7 @@ const common = {
   target: "node20",
   mainFields: ["module", "main"],
   external: [...Object.keys(manifest.dependencies), "bufferutil", "utf-8-validate"],
-  plugins: [lockAddon, leaveSignalsAlone],
+  plugins: [lockAddon],
   legalComments: "none",
   metafile: true,
   write: false,

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { build } from "esbuild";
 import { expect, test } from "vitest";
-import { leaveSignalsAlone, lockAddon } from "../../scripts/build/libraries.mjs";
+import { lockAddon } from "../../scripts/build/lock-addon.mjs";
 import { needs, world } from "../support/index.ts";
 
 async function setUp() {
@@ -14,7 +14,7 @@ async function setUp() {
     platform: "node",
     external: ["lmdb", "bufferutil", "utf-8-validate"],
     define: { CLT_VERSION: '"0.0.0"', CLT_BUILD: '"specs"' },
-    plugins: [lockAddon, leaveSignalsAlone],
+    plugins: [lockAddon],
   });
   const start = (...args: string[]) => w.spawn(process.execPath, [outfile, "init", ...args]);
   const onTerminal = async (env = {}) => {

@@ -1,5 +1,6 @@
 /** Answers the shells' completion scripts: `clt __complete WORD...`, where the last word is the one being typed. */
 import { listProjects } from "../../actors/config/registry.ts";
+import type { Listing } from "../../actors/operations/board/list.ts";
 import { kebab } from "../../actors/operations/input.ts";
 import type { Param, Params } from "../../actors/operations/operation.ts";
 import { operations, perform } from "../../actors/operations/table.ts";
@@ -11,8 +12,6 @@ import { printLines } from "./output.ts";
 import { statusOf } from "./tasks.ts";
 
 type Candidate = readonly [word: string, description?: string];
-
-type Listed = { index: number; id: string | null; title: string };
 
 /** The param that the next word belongs to. `within` is set when that word is an index in this status. */
 type Slot = { param: Param; within?: Place };
@@ -55,7 +54,8 @@ async function values({ param, within }: Slot, parsed: Arguments): Promise<Candi
   if (!namesTask(param)) return fixed;
   const location = await locate(parsed.globals());
   if (!location.hasBoard()) return fixed;
-  const tasks = (await perform("list", { status: within }, callFrom(location))) as Listed[];
+  const { projects } = (await perform("list", { status: within }, callFrom(location))) as Listing;
+  const tasks = projects.flatMap(({ columns }) => columns.flatMap((column) => column.tasks.map(({ card }) => card)));
   if (within) return tasks.map(({ index, title }) => [String(index), title]);
   return [...fixed, ...tasks.flatMap(({ id, title }): Candidate[] => (id ? [[id, title]] : []))];
 }

@@ -1,6 +1,7 @@
-import { resolve } from "node:path";
-import { writeFileSync } from "atomically";
+import { mkdirSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import { Failure } from "../../../runtime/errors.ts";
+import { stageFile } from "../../../runtime/replace.ts";
 import { hasBoard } from "../../board/root.ts";
 import { fieldNamed, fields, keys, type AllSettings, type Key } from "../../config/keys.ts";
 import { withSettingsLock } from "../../config/lock.ts";
@@ -53,7 +54,9 @@ function setForUser({ name }: Key, value: unknown): void {
     const text = readSettingsFile(path) ?? "";
     // TOML has no null.
     const changed = withSetting(path, text, name, value === null ? "default" : value);
-    if (changed !== text) writeFileSync(path, changed);
+    if (changed === text) return;
+    mkdirSync(dirname(path), { recursive: true });
+    stageFile(path, changed).commit();
   });
   touchRegistry();
 }
