@@ -1,5 +1,6 @@
 // Finding and opening a file costs Node more than reading a small chunk does, and a board command needs about twenty.
-// So those chunks go inside clt.js, each still run only on demand, and the others stay files of their own.
+// So those chunks go into packed.js, each still run only on demand, and the others stay files of their own.
+import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { transform } from "esbuild";
 
@@ -16,19 +17,6 @@ function packedChunks({ outputs }) {
   return new Set([...packed].map((path) => basename(path)));
 }
 
-const loader = `const loaded = new Map();
-function load(name) {
-  if (!name.startsWith("./")) return require(name);
-  if (!loaded.has(name)) {
-    const module = { exports: {} };
-    loaded.set(name, module);
-    (packed[name] ?? require(name))(module, load);
-  }
-  return loaded.get(name).exports;
-}
-load("./clt.js");
-`;
-
 /** Returns the text of each output file by its name. */
 export async function linkChunks({ outputFiles, metafile }, options) {
   const packed = packedChunks(metafile);
@@ -38,10 +26,10 @@ export async function linkChunks({ outputFiles, metafile }, options) {
     const name = basename(path);
     const source = text.replace(/^#!.*/, "");
     const { code } = await transform(source, { ...options, format: "cjs", supported: { "dynamic-import": false } });
-    // The brackets have V8 compile the function at once, rather than scan it now and again when it is called.
-    const chunk = `(function (module, require) {"use strict";\n${code}})`;
+    const chunk = `function (module, require, __dirname) {"use strict";\n${code}}`;
     if (packed.has(name)) inline += `"./${name}": ${chunk},\n`;
     else files[name] = `module.exports = ${chunk};\n`;
   }
-  return { ...files, "clt.js": `#!/usr/bin/env node\nconst packed = {\n${inline}};\n${loader}` };
+  const start = await transform(readFileSync(new URL("start.cjs", import.meta.url), "utf8"), options);
+  return { ...files, "packed.js": `({\n${inline}});\n`, "clt.js": start.code };
 }
