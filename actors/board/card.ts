@@ -124,6 +124,11 @@ export class StoredCard implements Card {
     return (this.#fingerprint ??= digest(this.text));
   }
 
+  /** Unlike the fingerprint, it also covers the options and markers. */
+  get revision(): string {
+    return digest(this.entry.bytes).slice(0, 8);
+  }
+
   get error(): string | null {
     if (this.fault) return `${this.where(this.fault.line)}: ${this.fault.cause}.`;
     const [first, second] = this.id === null ? [] : this.shelf.board.withId(this.id);

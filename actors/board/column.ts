@@ -45,10 +45,11 @@ export abstract class Column {
   }
 
   /** Of the cards with exactly these bytes, the one nearest to where it was. */
-  recognise(mark: Mark, position: number): StoredCard | undefined {
-    const [nearest] = this.positionsOf(mark).sort((a, b) => Math.abs(a - position) - Math.abs(b - position));
-    const card = nearest === undefined ? undefined : this.card(nearest);
-    return card?.entry.bytes === mark.bytes ? card : undefined;
+  recognise(mark: Mark, position: number, isFree?: (card: StoredCard) => boolean): StoredCard | undefined {
+    const positions = this.positionsOf(mark).sort((a, b) => Math.abs(a - position) - Math.abs(b - position));
+    return positions
+      .map((at) => this.card(at))
+      .find((card) => card.entry.bytes === mark.bytes && isFree?.(card) !== false);
   }
 
   holds(card: StoredCard): boolean {

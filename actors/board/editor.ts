@@ -6,7 +6,9 @@ import { encode } from "./bytes.ts";
 import { StoredCard } from "./card.ts";
 import { markOf } from "./column.ts";
 import { changedParts, draftParts } from "./compose.ts";
+import { digest } from "./digest.ts";
 import { replaceContent, tooLarge } from "./entry.ts";
+import { unescapeText } from "./escape.ts";
 import { FolderColumn } from "./folder-column.ts";
 import { Journal, trashPath } from "./journal.ts";
 import { limits } from "./limits.ts";
@@ -52,6 +54,11 @@ export class Editor implements BoardEdit {
     }
     for (const card of cards) this.journal.added(card);
     return cards;
+  }
+
+  /** What the card's fingerprint will be. */
+  fingerprintOf(draft: Draft): string {
+    return digest(unescapeText(draftParts(draft, "item").prose));
   }
 
   change(given: Card, change: Change): StoredCard {

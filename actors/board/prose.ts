@@ -59,7 +59,7 @@ function cutAtNotes(prose: string): string[] {
   return pieces;
 }
 
-function takeBullets(source: string): { text: string; bullets: string[] } {
+export function takeBullets(source: string): { text: string; bullets: string[] } {
   if (!source.includes("\n")) return { text: source, bullets: [] };
   const lines = source.split("\n");
   const lastFence = lines.findLastIndex((line) => /^ {0,3}(?:```|~~~)/.test(line));

@@ -49,6 +49,8 @@ export interface Call<Progress = never> {
   env: Record<string, string | undefined>;
   /** Set when the call comes from inside a run. */
   run: RunCaller | null;
+  /** The result goes to a program, which will want to refer to a new task by its id. */
+  json?: boolean;
   /** Stays the same when a client repeats the call after losing the daemon. */
   id: string;
   /** Aborted with the reason "interrupt" on Ctrl-C, or "gone" when the client disconnects. */

@@ -24,6 +24,7 @@ async function readStdin(): Promise<string> {
 export class Arguments {
   private readonly tokens: Token[];
   private readonly words: Word[];
+  private isPiped = false;
 
   constructor(
     private readonly command: string,
@@ -54,6 +55,7 @@ export class Arguments {
       if (value !== undefined) input[name] = value;
     }
     if (this.words[0]) throw usageError(this.command, `Unexpected argument '${this.words[0].text}'.`);
+    if (this.isPiped && takesLooseText(this.command)) input.many ??= true;
     return input;
   }
 
@@ -98,11 +100,14 @@ export class Arguments {
       let texts = this.words.splice(0).map(({ text }) => text);
       const loose = takesLooseText(this.command);
       const dash = texts.length === 1 && texts[0] === "-" && (loose || param.kind === "text");
-      if (dash || (loose && texts.length === 0 && !isTerminal(0))) texts = [await readStdin()];
+      this.isPiped = dash || (loose && texts.length === 0 && !isTerminal(0));
+      if (this.isPiped) texts = [await readStdin()];
       if (texts.length === 0) return undefined;
       return param.kind === "text" ? texts.join(" ") : texts;
     }
     if (this.words.length === 0) return undefined;
+    // In `note [task] <text>`, a lone word is the text.
+    if (param.kind === "task" && !param.required && room === Infinity && this.words.length === 1) return undefined;
     if (param.kind === "task") return this.task(room);
     if (param.kind !== "tasks") return this.convert(this.next(), labelOf(name, param), param);
     const tasks = [];

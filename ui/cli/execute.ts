@@ -47,6 +47,7 @@ export async function execute(name: string, given: unknown, location: Location, 
 
   const show = json ? view.jsonLines?.(input) && printJson : view.progress?.(context);
   const call = callFrom(location, show || undefined, operation.interruptible && abortedOnSignal());
+  call.json = json;
   // Otherwise `clt logs -f | head` would follow for ever.
   if (show) whenReaderLeaves(() => process.exit(0));
 

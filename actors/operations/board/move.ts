@@ -1,0 +1,35 @@
+import type { Place } from "../../../machines/rules/task.ts";
+import type { TaskRef } from "../operation.ts";
+import type { BoardCall, InputOf } from "./handler.ts";
+import { asPerson } from "./person.ts";
+import type { Shown } from "./task-view.ts";
+
+export class Moved {
+  constructor(
+    readonly task: Shown,
+    readonly from: { status: Place; index: number },
+  ) {}
+
+  toJSON(): object {
+    return this.task.toJSON();
+  }
+}
+
+const moveTo = (call: BoardCall, command: string, ref: TaskRef, to: Place): Promise<Moved> =>
+  asPerson(call, command, (edit) => {
+    const card = edit.find(ref);
+    return new Moved(edit.shown(edit.move(card, to)), card);
+  });
+
+export const status = ({ task, to }: InputOf<"status">, call: BoardCall) => moveTo(call, "the move of", task, to);
+
+export const done = ({ task }: InputOf<"task">, call: BoardCall) => moveTo(call, "done", task, "done");
+
+export const archive = ({ task }: InputOf<"task">, call: BoardCall) => moveTo(call, "archive", task, "archived");
+
+export const remove = ({ task }: InputOf<"task">, call: BoardCall): Promise<Shown> =>
+  asPerson(call, "delete", (edit) => {
+    const card = edit.find(task);
+    edit.remove(card);
+    return edit.shown(card);
+  });
