@@ -51,7 +51,7 @@ test.each([
   async (source, how) => {
     const prefix = mkdtempSync(join(scratch, "prefix-"));
     mkdirSync(join(prefix, "lib"));
-    const scope = how === "globally" ? ["--global"] : [];
+    const scope = how === "globally" ? ["--global", ...(source === "a git URL" ? ["--install-links"] : [])] : [];
     await run(
       prefix,
       "npm",
@@ -78,6 +78,31 @@ test.each([
 
     expect(session, session.stdout).toMatchObject({ code: 0, stderr: "" });
     expect(project.read("tasks/done.md")).toContain("Fix the failing test");
+  },
+  installMs,
+);
+
+test(
+  "a global install from a git URL without --install-links, which npm would botch, names that flag",
+  async () => {
+    const prefix = mkdtempSync(join(scratch, "prefix-"));
+    mkdirSync(join(prefix, "lib"));
+    const install = run(
+      prefix,
+      "npm",
+      "install",
+      "--global",
+      "--prefix",
+      prefix,
+      "--prefer-offline",
+      sources["a git URL"],
+    );
+    // A later npm may get it right by itself.
+    const outcome = await install.then(
+      () => run(prefix, join(prefix, "bin/clt"), "--version"),
+      ({ stderr }) => stderr,
+    );
+    expect(outcome).toMatch(/npm install -g --install-links|^clt \d/);
   },
   installMs,
 );
