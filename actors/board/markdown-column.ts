@@ -39,8 +39,10 @@ export class MarkdownColumn extends Column {
   }
 
   get bytes(): string {
-    if (!this.lacksLastEnding) return this.text;
-    return this.text.slice(0, this.text.endsWith("\r\n") ? -2 : -1);
+    if (!this.lacksLastEnding || this.text === byteOrderMark) return this.text;
+    const bare = this.text.slice(0, this.text.endsWith("\r\n") ? -2 : -1);
+    // A file's only CRLF stays, or nothing would tell the next writer to use it.
+    return this.lineEnding === "\n" || bare.includes(this.lineEnding) ? bare : this.text;
   }
 
   positionsOf({ bytes }: Mark): number[] {
