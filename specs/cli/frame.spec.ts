@@ -123,9 +123,11 @@ test("board commands load none of Node's slow modules, nor the store", async () 
   const probe =
     'process.on("exit", () => require("fs").writeSync(2, process.moduleLoadList + Object.keys(require.cache)))';
   const project = w.project({ git: true, files: { ...board("One"), "probe.cjs": probe } });
+  // The first start of a new build also writes its bytecode cache.
+  await project.clt("--version");
   for (const line of ["list", "add Two", "done todo 1"]) {
     const { code, stderr } = await project.clt(line, { env: { NODE_OPTIONS: "--require ./probe.cjs" } });
     expect({ code, stderr }).toEqual({ code: 0, stderr: expect.stringContaining("NativeModule fs") });
-    expect(stderr).not.toMatch(/NativeModule (crypto|child_process|net|tty)\b|lmdb/);
+    expect(stderr.match(/NativeModule (crypto|child_process|net|tty)\b|lmdb/g), line).toBeNull();
   }
 });

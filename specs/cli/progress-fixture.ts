@@ -6,6 +6,7 @@ import { views } from "../../ui/cli/views/setup.ts";
 
 Object.assign(setupOperations.init, {
   params: { mode: { kind: "string", positional: true }, follow: { kind: "boolean" } },
+  area: "Runs",
   interruptible: true,
   load: async () => async (input, call) => {
     call.progress({ step: "one\x1b[2J" });

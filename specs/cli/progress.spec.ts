@@ -61,8 +61,8 @@ test("a second Ctrl-C does not wait", async () => {
   expect(await running.exited).toMatchObject({ code: 130, stdout: expect.not.stringContaining("the end") });
 });
 
-test("endless progress ends quietly with its reader", async () => {
+test("endless progress ends quietly with its reader, and claims no success", async () => {
   const { w } = await setUp();
   const piped = await w.exec("bash", ["-o", "pipefail", "-c", "node fixture.cjs init endless | head -1"]);
-  expect(piped).toMatchObject({ code: 0, stdout: "one done\n", stderr: "" });
+  expect(piped).toMatchObject({ code: 141, stdout: "one done\n", stderr: "" });
 });

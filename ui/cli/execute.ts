@@ -6,6 +6,7 @@ import { printJson, printLines, screen, whenReaderLeaves } from "./output.ts";
 import type { View } from "./view.ts";
 
 const interrupted = 130;
+const brokenPipe = 141;
 
 const viewModules: Record<Group, () => Promise<{ views: object }>> = {
   board: () => import("./views/board.ts"),
@@ -48,8 +49,8 @@ export async function execute(name: string, given: unknown, location: Location, 
   const show = json ? view.jsonLines?.(input) && printJson : view.progress?.(context);
   const call = callFrom(location, show || undefined, operation.interruptible && abortedOnSignal());
   call.json = json;
-  // Otherwise `clt logs -f | head` would follow for ever.
-  if (show) whenReaderLeaves(() => process.exit(0));
+  // Otherwise `clt logs -f | head` would follow for ever. An outcome that was never reached must not read as success.
+  if (show && operation.area !== "Board") whenReaderLeaves(() => process.exit(view.exitCode ? brokenPipe : 0));
 
   const result = operation.inDaemon?.(input)
     ? await (await import("../../actors/daemon/client.ts")).callDaemon(name, input, call)
