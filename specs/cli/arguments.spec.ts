@@ -74,6 +74,7 @@ test.each([
   ["done todo -1", "invalid", "Invalid task index. Please provide a number."],
   ["done todo 0", "invalid", "Task index must be 1 or greater."],
   ["done todo", "usage", "Missing the task's index after 'todo'."],
+  ["done 1", "usage", "Missing the task's status before '1'."],
   ["done", "usage", "Missing <task>."],
   ["done todo 1 2", "usage", "Unexpected argument '2'."],
   ["add --modle x", "usage", "Unknown option '--modle'."],

@@ -123,7 +123,8 @@ export class Arguments {
     const first = this.next();
     const index = this.words[0]?.text;
     if (statusOf(first) && index === undefined) {
-      throw usageError(this.command, `Missing the task's index after '${first}'.`, taskHint);
+      const missing = /^\d/.test(first) ? "status before" : "index after";
+      throw usageError(this.command, `Missing the task's ${missing} '${first}'.`, taskHint);
     }
     // A number that nothing else could take shows that the first word was meant as a status, not as an id.
     const misspelt = this.words.length > room && /^\d/.test(index ?? "") && !/[\s.]/.test(first);
