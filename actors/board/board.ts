@@ -47,9 +47,9 @@ export interface Change {
 export interface BoardEdit {
   /** As it stands now, with this edit's earlier changes. */
   readonly board: Board;
-  add(status: Place, draft: Draft, parent?: Card): Card;
+  add: (status: Place, draft: Draft, parent?: Card) => Card;
   /** Rewrites and moves in one step, and returns the card as it is afterwards. */
-  change(card: Card, change: Change): Card;
+  change: (card: Card, change: Change) => Card;
 }
 
 /** Throws a Failure if there is no board or it cannot be read. Writes nothing. */
@@ -59,4 +59,7 @@ export const readBoard: (root: string) => Board = readStoredBoard;
  * Waits for the board's lock, reads afresh and runs `edit`. Each `add` and `change` is on the disk when it returns.
  * If an editor or Git changes the file before the first of them, `edit` is run again.
  */
-export const changeBoard: <T>(root: string, edit: (edit: BoardEdit) => T) => Promise<T> = editBoard;
+export const changeBoard = <T>(root: string, edit: (edit: BoardEdit) => T): Promise<T> =>
+  editBoard(root, (editor) =>
+    edit({ board: editor.board, add: editor.add.bind(editor), change: editor.change.bind(editor) }),
+  );

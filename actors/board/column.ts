@@ -1,7 +1,8 @@
 import type { Place } from "../../machines/rules/task.ts";
-import { StoredCard } from "./card.ts";
+import type { StoredCard } from "./card.ts";
 import type { Entry } from "./entry.ts";
 import type { Location } from "./layout.ts";
+import { cardFor } from "./plain-card.ts";
 import type { Shelf } from "./shelf.ts";
 
 /** Enough to know a card again: its bytes and, if it is a file, its name. */
@@ -35,7 +36,7 @@ export abstract class Column {
   protected abstract entry(position: number): Entry;
 
   card(position: number): StoredCard {
-    return (this.made[position] ??= new StoredCard(this.shelf, this.place, position + 1, this.entry(position)));
+    return (this.made[position] ??= cardFor(this.shelf, this.place, position + 1, this.entry(position)));
   }
 
   cards(): readonly StoredCard[] {

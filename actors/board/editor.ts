@@ -19,7 +19,7 @@ import { fileNameFor, withoutOrder } from "./names.ts";
 import { asFile, expand, nest } from "./reshape.ts";
 import type { Shelf, StoredBoard } from "./shelf.ts";
 import { titleOf } from "./words.ts";
-import type { Writer } from "./writer.ts";
+import { fileEntry, type Writer } from "./writer.ts";
 
 /** Each call is on the disk when it returns. */
 export class Editor implements BoardEdit {
@@ -125,13 +125,12 @@ export class Editor implements BoardEdit {
     const siblings = shelf.column(status).cards();
     this.expand(shelf, status);
     const column = shelf.column(status) as FolderColumn;
-    const { entry } = column.card(card.index - 1);
     if (card.entry.form === "item") siblings.forEach((old, at) => this.successors.set(old, column.card(at)));
-    const before = column.card(card.index - 1);
-    const [goal] = entry.form === "file" ? column.refresh([nest(this.writer, entry)]) : [];
-    if (!goal?.nested || entry.form !== "file") throw new Error(`${entry.file} did not become a goal.`);
-    this.successors.set(before, goal).set(given, goal);
-    this.journal.nested(goal, entry.name);
+    const file = column.card(card.index - 1);
+    const [goal] = column.refresh([nest(this.writer, file)]);
+    if (!goal?.nested) throw new Error(`${file.entry.file} did not become a goal.`);
+    this.successors.set(file, goal).set(given, goal);
+    this.journal.nested(goal, fileEntry(file).name);
     return goal.nested;
   }
 }

@@ -30,7 +30,7 @@ export function parseIntent(json: string | null): Intent | null {
   try {
     const intent = JSON.parse(json ?? "") as Intent;
     const isSound = ({ place, bytes, name = "" }: Side) =>
-      places.includes(place) && bytes !== "" && !/^\.|\//.test(name);
+      places.includes(place) && bytes + name !== "" && !/^\.|\//.test(name);
     return isSound(intent.from) && isSound(intent.to) ? intent : null;
   } catch {
     return null;

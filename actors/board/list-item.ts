@@ -20,8 +20,11 @@ export const indent = (text: string, width: number): string => text.replace(/\n(
 export function contentOf(item: string): string {
   if (/^[-*+] \S[^\r\n]*\n$/.test(item)) return item.slice(2, -1);
   const [first = "", ...rest] = linesOf(item);
-  const width = markerWidth(expandTabs(first));
-  return [first.replace(/^ *(?:[-*+]|\d+[.)])[ \t]*/, ""), ...rest.map((line) => dedent(line, width))].join("\n");
+  const width = markerWidth(expandTabs(first)) || "- ".length;
+  return [
+    first.replace(/^ *(?:[-*+]|\d+[.)])(?:\xC2?\xA0|[ \t]*)/, ""),
+    ...rest.map((line) => dedent(line, width)),
+  ].join("\n");
 }
 
 export const newItem = (content: string): string => `- ${indent(content, 2)}\n`;
@@ -37,16 +40,18 @@ export function withContent(item: string, content: string): string {
   const fresh = lines.map((line, at) => (at === 0 ? bullet : line && padding) + line + ending);
   const kept = fresh.map((line, at) => (at > 0 && old[at] === lines[at] ? (raw[at] ?? line) : line)).join("");
   // An unindented line belongs to the item only while a paragraph precedes it.
-  return outline(kept).spans[0]?.end === kept.length && contentOf(kept) === content ? kept : fresh.join("");
+  return isItemOf(content, kept) ? kept : fresh.join("");
 }
 
-/** `item` as it must be to stand in another list, where an indented one would become its neighbour's sub-bullet. */
+const isItemOf = (content: string, item: string): boolean =>
+  outline(item).spans[0]?.end === item.length && contentOf(item) === content;
+
+/** `item` for another list. It loses its indent if it can, as that would make it its new neighbour's sub-bullet. */
 export function movedItem(item: string, ending: string): string {
   const depth = item.search(/[^ ]/);
-  return linesOf(item)
-    .map((line) => (depth > 0 ? expandTabs(/^[ \t]*/.exec(line)?.[0] ?? "").slice(depth) + trimIndent(line) : line))
-    .map((line) => line + ending)
-    .join("");
+  const ended = (lines: string[]) => lines.map((line) => line + ending).join("");
+  if (depth === 0) return ended(linesOf(item));
+  const content = contentOf(item);
+  const candidates = [linesOf(item).map((line) => dedent(line, depth)), linesOf(newItem(content))].map(ended);
+  return candidates.find((candidate) => isItemOf(content, candidate)) ?? ended(linesOf(item));
 }
-
-const trimIndent = (line: string): string => line.replace(/^[ \t]+/, "");

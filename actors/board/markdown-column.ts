@@ -122,6 +122,7 @@ export class MarkdownColumn extends Column {
     const { text, lineEnding } = this;
     const { spans, open } = this.outline;
     const added = items ? outline(items).spans : [];
+    if (added.reduce((length, span) => length + span.end - span.start, 0) !== items.length) return false;
     const dividers = ["", lineEnding, `<!-- -->${lineEnding}`, `${lineEnding}<!-- -->${lineEnding}`];
     const isPlain = (!items || startsPlainItem(items, 0)) && this.isPlainGap(position, count, end);
     for (const before of items ? dividers : [""]) {

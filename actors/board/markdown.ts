@@ -63,7 +63,10 @@ export function startsPlainItem(text: string, offset: number): boolean {
 
 /** `bytes` holds one byte in each character, and ends with a line ending. */
 export function outline(bytes: string): Outline {
-  const text = bytes.includes("\r") ? bytes.replace(/\r(?!\n)/g, "\n") : bytes;
+  // Both replacements keep every offset. A no-break space after a bullet, as pasted text has, looks like any other.
+  const text = bytes
+    .replace(/\r(?!\n)/g, "\n")
+    .replace(/^([-*+])(\xC2?)\xA0/gm, (_, bullet: string, lead: string) => `${bullet} ${lead}`);
   const scanner = new Scanner();
   let start = text.startsWith(byteOrderMark) ? byteOrderMark.length : 0;
   frontMatter.lastIndex = start;

@@ -38,7 +38,7 @@ const manualMarker = token("clt:manual");
 const interactiveMarker = token("clt:interactive-done");
 const stopMarker = token("clt:stopped", lineEnd);
 const sessionMarker = token(`codex:([\\da-fA-F]{8}(?:-[\\da-fA-F]{4}){3}-[\\da-fA-F]{12}|[A-Za-z0-9-]+(?=${lineEnd}))`);
-const markersAfterComment = /^(?: (?:clt:(?:manual|stopped)|codex:[A-Za-z0-9-]+)(?!\S))+/;
+const markersAfterComment = /^(?: (?:clt:(?:manual|stopped|interactive-done)|codex:[A-Za-z0-9-]+)(?!\S))+/;
 
 export const plainParts = (prose: string, box = ""): Parts => ({
   box,

@@ -1,11 +1,19 @@
 /** Changes to how tasks are stored that leave the tasks themselves alone, and their inverses for `undo`. */
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  unlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, dirname, extname, join } from "node:path";
 import { statuses, type Place } from "../../machines/rules/task.ts";
 import { encode } from "./bytes.ts";
 import type { StoredCard } from "./card.ts";
 import { digest } from "./digest.ts";
-import type { FileEntry } from "./entry.ts";
 import { FolderColumn } from "./folder-column.ts";
 import { makeBoard } from "./init.ts";
 import { locate, stampOf, statOf, textFiles } from "./layout.ts";
@@ -14,7 +22,7 @@ import type { MarkdownColumn } from "./markdown-column.ts";
 import { join as joinParts } from "./markers.ts";
 import { fileNameFor, prefixes } from "./names.ts";
 import type { Shelf } from "./shelf.ts";
-import { Overtaken, type Writer } from "./writer.ts";
+import { fileEntry, intentFor, Overtaken, type Writer } from "./writer.ts";
 
 export interface Expansion {
   place: Place;
@@ -84,18 +92,25 @@ export function collapse(writer: Writer, shelf: Shelf, { place, backup }: Expans
 }
 
 /** Gives a task file or folder a board of its own, and returns the folder's name. */
-export function nest(writer: Writer, entry: FileEntry): string {
+export function nest(writer: Writer, card: StoredCard): string {
+  const entry = fileEntry(card);
+  if (entry.isFolder) {
+    writer.commit([() => ({ commit: () => makeBoard(entry.path, false), discard() {} })]);
+    return entry.name;
+  }
   const stem = entry.path.slice(0, entry.path.length - extname(entry.name).length);
-  let folder = entry.isFolder ? entry.path : stem;
-  for (let number = 2; !entry.isFolder && existsSync(folder); number++) folder = `${stem}-${number}`;
-  const commit = () => {
-    if (!entry.isFolder) {
-      mkdirSync(folder);
-      renameSync(entry.path, join(folder, textFiles[0]));
-    }
-    makeBoard(folder, false);
+  let folder = stem;
+  for (let number = 2; existsSync(folder); number++) folder = `${stem}-${number}`;
+  const draft = join(dirname(folder), ".goal.clt.tmp");
+  const discard = () => rmSync(draft, { recursive: true, force: true });
+  const fill = () => {
+    discard();
+    makeBoard(draft, false);
+    copyFileSync(entry.path, join(draft, textFiles[0]));
+    return { commit: () => unlinkSync(entry.path), discard };
   };
-  writer.commit([() => ({ commit, discard() {} })]);
+  const intent = intentFor(card, card.status, { name: basename(folder), bytes: entry.bytes }, false);
+  writer.commit([() => ({ commit: () => renameSync(draft, folder), discard }), fill], intent);
   return basename(folder);
 }
 

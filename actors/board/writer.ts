@@ -108,13 +108,14 @@ export class Writer {
   /** Writes the card into another status and then takes it out of its own, so a crash can never lose it. */
   transfer(card: StoredCard, target: MarkdownColumn | FolderColumn, mark: Mark, spot?: Spot): StoredCard {
     const intent = intentFor(card, target.place, mark, false);
+    const takeOut = () => this.takeOut(card)();
     if (target instanceof MarkdownColumn) {
       const position = target.insert(mark.bytes, spot);
-      this.commit([() => this.stageColumn(target), this.takeOut(card)], intent);
+      this.commit([() => this.stageColumn(target), takeOut], intent);
       return target.card(position);
     }
     const name = mark.name ?? "task.md";
-    this.commit([() => stageTaskFile(join(target.location.path, name), mark.bytes), this.takeOut(card)], intent);
+    this.commit([() => stageTaskFile(join(target.location.path, name), mark.bytes), takeOut], intent);
     return only(target.refresh([name]));
   }
 
@@ -180,12 +181,12 @@ function only([card]: StoredCard[]): StoredCard {
   return card;
 }
 
-function fileEntry({ entry }: StoredCard): FileEntry {
+export function fileEntry({ entry }: StoredCard): FileEntry {
   if (entry.form !== "file") throw new TypeError("An item of a Markdown status cannot be renamed.");
   return entry;
 }
 
-function intentFor(card: StoredCard, place: Place, mark: Mark, renames: boolean): Intent {
+export function intentFor(card: StoredCard, place: Place, mark: Mark, renames: boolean): Intent {
   const { shelf, status, index } = card;
   const side = (place: Place, mark: Mark) => {
     return { ...mark, place, position: index - 1, copies: shelf.column(place).positionsOf(mark).length };

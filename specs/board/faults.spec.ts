@@ -81,6 +81,21 @@ test.each([
   expect([...outcomes]).toEqual(expect.arrayContaining(["todo free", "doing claimed, caught midway", "doing claimed"]));
 });
 
+test("kill -9 at every step of making a goal leaves the task there once", async () => {
+  const machine = await world();
+  let root;
+  for (let step = 1, signal = "SIGKILL"; signal; step++) {
+    ({ root } = machine.project({ files: { "tasks/todo.md": "- Goal\n- Other\n" } }));
+    const args = ["--require", join(import.meta.dirname, "die-at.cjs"), cltPath, "add", "Sub", "--parent", "todo.1"];
+    ({ signal } = await machine.exec(process.execPath, args, { env: { DIE_AT: String(step) } }));
+    const seen = placesOf(root);
+    expect(seen.filter((place) => place !== "todo Sub")).toEqual(["todo Goal", "todo Other"]);
+    await changeBoard(root, () => {});
+    expect(placesOf(root)).toEqual(seen);
+  }
+  expect(placesOf(root)).toContain("todo Sub");
+});
+
 test("D9: a write that does not fit reports the cause and loses nothing", async () => {
   const machine = await world();
   const todo = Array.from({ length: 5_000 }, (_, at) => `- Task ${at}\n`).join("");

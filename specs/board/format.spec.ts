@@ -12,7 +12,7 @@ const fileCardOf = (text: string | Buffer) =>
     .all()[0]
     .toJSON();
 const change = (root, status, index, what) =>
-  changeBoard(root, (edit) => edit.change(edit.board.find({ status, index }), what));
+  changeBoard(root, ({ board, change }) => change(board.find({ status, index }), what));
 const uuid = "0a1b2c3d-0000-4000-8000-0123456789ab";
 const coordination = (id: string, on: string[] = []) =>
   `<!-- clt-coordination: ${JSON.stringify({ id, depends_on: on, scope: { files: ["a.rs"] }, reviews: [] })} -->`;
@@ -35,6 +35,12 @@ describe("reading", () => {
     ["/think HIGH Tune it — BLOCKED 2020-01-01: no", "Tune it"],
     ["Code review 2020-01-01: the parser", "Code review 2020-01-01: the parser"],
   ])("the title of %j", (text, title) => expect(cardOf(text).title).toBe(title));
+
+  test("a no-break space after a bullet does not fold a task into the one above", async () => {
+    const root = scratch({ "todo.md": "- A\n-\u00A0B\n  - Fast\n" });
+    expect(readBoard(root).all()[1].toJSON()).toMatchObject({ text: "B\n- Fast", error: null });
+    expect((await change(root, "todo", 2, { status: "done", id: "k3f9x2" })).text).toBe("B\n- Fast");
+  });
 
   test("the original's markers", () => {
     expect(

@@ -2,6 +2,7 @@ import { Parser } from "commonmark";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { changeBoard, readBoard } from "../../actors/board/board.ts";
+import { StoredCard } from "../../actors/board/card.ts";
 import { outline } from "../../actors/board/markdown.ts";
 import { recordUndo } from "../../actors/board/undo-record.ts";
 import { undo } from "../../actors/board/undo.ts";
@@ -141,6 +142,22 @@ test("given text stays text, reads back as written and keeps its fingerprint", {
       expect(theCard().toJSON()).toMatchObject({ ...bare, id: "k3f9x2", note: { kind: "REVIEW", text: notes[0] } });
     }),
     runs(300),
+  );
+});
+
+test("the short cut for one-line cards gives the same answers as the full parser", { timeout }, () => {
+  const tail = fc.constantFrom("\n", "\r\n", " <!-- clt id=k3f9x2 -->\n");
+  const texts = fc.array(fc.tuple(fc.constantFrom("A", "", "É "), hostile, tail).map((parts) => parts.join("")));
+  fc.assert(
+    fc.property(texts, (all) => {
+      const files = Object.fromEntries(all.map((text, at) => [`done/${at}.md`, text]));
+      const root = scratch({ ...files, "todo.md": all.map((text) => `- ${text}`).join("") });
+      for (const card of readBoard(root).all()) {
+        const full = new StoredCard(card.shelf, card.status, card.index, card.entry);
+        expect({ ...card.toJSON(), error: card.fault }).toEqual({ ...full.toJSON(), error: full.fault });
+      }
+    }),
+    runs(200),
   );
 });
 

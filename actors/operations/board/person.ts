@@ -25,10 +25,7 @@ export async function asPerson<T>(call: BoardCall, command: string | null, work:
       return result;
     });
   } finally {
-    if (edit?.hasLeftRequest) {
-      const { wakeDaemon } = await import("../../daemon/wake.ts");
-      await wakeDaemon().catch((error) => call.progress(`The supervisor could not be started: ${messageOf(error)}`));
-    }
+    if (edit?.hasLeftRequest) await (await import("../../daemon/wake.ts")).wakeDaemon(call);
   }
 }
 

@@ -46,15 +46,13 @@ export function judgeOf(root: string, board: Board): Judge {
 
 /** A task in a result. Its state takes the whole board to work out, so that waits until something prints it. */
 export class Shown {
-  #readiness?: Readiness;
-
   constructor(
     readonly card: Card,
     private readonly judge: Judge,
   ) {}
 
   get readiness(): Readiness {
-    return (this.#readiness ??= this.judge(this.card));
+    return this.judge(this.card);
   }
 
   get address(): string {
@@ -62,6 +60,8 @@ export class Shown {
   }
 
   toJSON(): TaskView & { error?: string } {
-    return { ...taskView(this.card, this.readiness.state), error: this.card.error ?? undefined };
+    const { error } = this.card;
+    const view = taskView(this.card, this.readiness.state);
+    return error === null ? view : { ...view, error };
   }
 }

@@ -16,21 +16,23 @@ const badges: Partial<Record<TaskState, Text>> = {
 /** A title is one line however it is printed, so that it cannot pass for another row. */
 const oneLine = (text: string): string => text.replace(/\s*[\n\r]\s*/g, " ");
 
-function row({ card, readiness }: Shown, number = `${card.index}.`): Text {
+function row({ card, readiness }: Shown, number?: string): Text {
   const { id, error, claim, options, title } = card;
   const { state, reason } = readiness;
-  const isClaimed = claim !== null && state !== "done" && (claim.expiresAt ?? Infinity) > Date.now();
-  const badge = error ? style.red("[ERROR] ") : badges[state];
-  const isPlain = !badge && id === null && !claim && !options.effort && !options.type && !card.subtasks;
-  if (isPlain && (state === "ready" || state === "idle" || (!card.note && state === "done")))
-    return `${number} ${title}`;
+  const start = number ?? `${card.index}. `;
+  const isCalm = state === "ready" || state === "idle" || (state === "done" && !card.note);
+  // Most rows of a large board, and one string costs far less to print than a list of parts.
+  if (isCalm && !error && !claim && !options.effort && !options.type && !card.subtasks) {
+    return id === null ? start + title : [start + title, style.dim(` [id:${id}]`)];
+  }
 
+  const isClaimed = claim !== null && state !== "done" && (claim.expiresAt ?? Infinity) > Date.now();
   const facts = [id && `id:${id}`, state === "waiting" && oneLine(reason).replace(/\.$/, "")].filter(Boolean);
   const unchecked =
     state === "done" && card.note?.kind === "COMPLETED" && /\((?:no checks|checks waived)\)/.exec(card.note.text);
   return [
-    `${number} `,
-    badge,
+    start,
+    error ? style.red("[ERROR] ") : badges[state],
     isClaimed && style.cyan("[CLI] "),
     options.effort && `[think: ${options.effort}] `,
     options.type && options.type !== "agent" && style.dim(`[${options.type}] `),
@@ -70,7 +72,7 @@ function details(task: Details): Text[] {
   const lines = facts.flatMap(([name, value]) =>
     [value ?? []].flat().map((one): Text => [style.dim(name.padEnd(10)), oneLine(String(one))]),
   );
-  const subtasks = task.subtasks?.map((subtask) => row(subtask, `${subtask.address} `)) ?? null;
+  const subtasks = task.subtasks?.map((subtask) => row(subtask, `${subtask.address}  `)) ?? null;
   return [task.text, "", ...lines, ...(subtasks ? ["", style.bold("--- SUBTASKS ---"), ...subtasks] : [])];
 }
 
