@@ -4,7 +4,7 @@ import type { Place } from "../../machines/rules/task.ts";
 import { readText } from "../../runtime/files.ts";
 import type { StoredCard } from "./card.ts";
 import type { Mark } from "./column.ts";
-import { places, privateFolder } from "./layout.ts";
+import { places, privateFolder, statOf } from "./layout.ts";
 import type { Shelf, StoredBoard } from "./shelf.ts";
 
 export interface Side extends Mark {
@@ -26,9 +26,11 @@ export interface Intent {
 export const intentPath = (root: string): string => join(privateFolder(root), "move.json");
 
 /** One that is cut short was being written when its writer died, before either file had changed. */
-export function parseIntent(json: string | null): Intent | null {
+export function readIntent(root: string): Intent | null {
+  const json = statOf(intentPath(root)) && readText(intentPath(root));
+  if (!json) return null;
   try {
-    const intent = JSON.parse(json ?? "") as Intent;
+    const intent = JSON.parse(json) as Intent;
     const isSound = ({ place, bytes, name = "" }: Side) =>
       places.includes(place) && bytes + name !== "" && !/^\.|\//.test(name);
     return isSound(intent.from) && isSound(intent.to) ? intent : null;
@@ -36,8 +38,6 @@ export function parseIntent(json: string | null): Intent | null {
     return null;
   }
 }
-
-export const readIntent = (root: string): Intent | null => parseIntent(readText(intentPath(root)));
 
 /** The card that a half-done move has yet to take from where it was. It goes by cards, so later edits do no harm. */
 export function leftBehind(board: StoredBoard, { folder, from, to, renames }: Intent): StoredCard | undefined {

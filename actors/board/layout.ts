@@ -1,5 +1,5 @@
 /** Which files and folders make up a board. */
-import { readdirSync, statSync, type Dirent, type Stats } from "node:fs";
+import { readdirSync, statSync, unlinkSync, type Dirent, type Stats } from "node:fs";
 import { join } from "node:path";
 import { statuses, type Place } from "../../machines/rules/task.ts";
 import { unlessMissing } from "../../runtime/errors.ts";
@@ -23,6 +23,11 @@ export const tasksFolder = (root: string): string => join(root, "tasks");
 export const privateFolder = (root: string): string => join(root, "tasks", ".clt");
 
 export const statOf = (path: string): Stats | undefined => statSync(path, { throwIfNoEntry: false });
+
+/** `rmSync` loads a module of its own, which shows in the time of a command. */
+export function removeFile(path: string): void {
+  if (statOf(path)) unlessMissing(() => unlinkSync(path));
+}
 
 export const stampOf = (stats: Stats | undefined): string =>
   stats ? `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}` : "";

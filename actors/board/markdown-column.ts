@@ -83,7 +83,17 @@ export class MarkdownColumn extends Column {
   }
 
   drop(position: number): void {
-    this.replace(position, "");
+    this.dropAll([position]);
+  }
+
+  /** Neighbours go in one cut, since each cut copies the whole text. */
+  dropAll(positions: readonly number[]): void {
+    const left = positions.toSorted((a, b) => a - b);
+    for (let last = left.pop(); last !== undefined; last = left.pop()) {
+      let first = last;
+      while (left.at(-1) === first - 1 && this.span(first - 1).end === this.span(first).start) first = left.pop() ?? 0;
+      if (!this.splice(first, last - first + 1, this.span(first).start, this.span(last).end, "")) throw this.tangled();
+    }
   }
 
   protected entry(position: number): ItemEntry {

@@ -4,7 +4,7 @@ import { errnoOf } from "../../runtime/errors.ts";
 import { listFolder, readText } from "../../runtime/files.ts";
 import { stageFile } from "../../runtime/replace.ts";
 import { trashFolder, trashPath, type Step } from "./journal.ts";
-import { privateFolder } from "./layout.ts";
+import { privateFolder, removeFile } from "./layout.ts";
 
 const version = 1;
 
@@ -42,4 +42,4 @@ export function readRecord(root: string): UndoRecord | null {
   }
 }
 
-export const dropRecord = (root: string): void => rmSync(recordPath(root), { force: true });
+export const dropRecord = (root: string): void => removeFile(recordPath(root));

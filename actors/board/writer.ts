@@ -3,14 +3,13 @@ import { cpSync, existsSync, mkdirSync, renameSync, rmSync, unlinkSync, writeFil
 import { dirname, join, relative } from "node:path";
 import type { Place } from "../../machines/rules/task.ts";
 import { Failure, errnoOf } from "../../runtime/errors.ts";
-import { readText } from "../../runtime/files.ts";
 import { stageFile, type Staged } from "../../runtime/replace.ts";
 import type { StoredCard } from "./card.ts";
 import { markOf, type Mark } from "./column.ts";
 import type { FileEntry } from "./entry.ts";
 import { FolderColumn } from "./folder-column.ts";
-import { intentPath, leftBehind, parseIntent, type Intent } from "./intent.ts";
-import { stampOf, statOf } from "./layout.ts";
+import { intentPath, leftBehind, readIntent, type Intent } from "./intent.ts";
+import { removeFile, stampOf, statOf } from "./layout.ts";
 import { limits, sizeOf } from "./limits.ts";
 import { tryBoardLock, type BoardLock } from "./lock.ts";
 import { MarkdownColumn, type Spot } from "./markdown-column.ts";
@@ -38,16 +37,14 @@ export class Writer {
   }
 
   finishInterruptedMove(): void {
-    const json = readText(intentPath(this.board.root));
-    if (json === null) return;
-    const intent = parseIntent(json);
+    const intent = readIntent(this.board.root);
     const card = intent && leftBehind(this.board, intent);
     if (card && !intent.renames) this.remove([card]);
     const target = card && intent.renames ? card.shelf.column(intent.to.place) : null;
     if (card && target instanceof FolderColumn && intent?.to.name) {
       this.rename(card, target, { name: intent.to.name, bytes: card.entry.bytes });
     }
-    rmSync(intentPath(this.board.root), { force: true });
+    removeFile(intentPath(this.board.root));
     this.hasWritten = false;
   }
 
@@ -75,13 +72,15 @@ export class Writer {
     return column.card(card.index - 1);
   }
 
-  /** Cards of one column leave in one write. A task that is a folder leaves through `setAside`. */
+  /** The cards must be of one column. A task that is a folder leaves through `setAside` instead. */
   remove(cards: readonly StoredCard[]): void {
-    const stages = new Map<object, Stage>();
-    for (const card of cards.toSorted((a, b) => b.index - a.index)) {
-      stages.set(card.entry.form === "item" ? columnOf(card) : card, this.takeOut(card));
+    const column = cards[0] && columnOf(cards[0]);
+    if (column instanceof MarkdownColumn) {
+      column.dropAll(cards.map((card) => card.index - 1));
+      this.commit([() => this.stageColumn(column)]);
+    } else {
+      this.commit(cards.toSorted((a, b) => b.index - a.index).map((card) => () => this.takeOut(card)));
     }
-    this.commit([...stages.values()]);
   }
 
   /** Moves a task file or folder off the board, to `path`. */
@@ -108,7 +107,7 @@ export class Writer {
   /** Writes the card into another status and then takes it out of its own, so a crash can never lose it. */
   transfer(card: StoredCard, target: MarkdownColumn | FolderColumn, mark: Mark, spot?: Spot): StoredCard {
     const intent = intentFor(card, target.place, mark, false);
-    const takeOut = () => this.takeOut(card)();
+    const takeOut = () => this.takeOut(card);
     if (target instanceof MarkdownColumn) {
       const position = target.insert(mark.bytes, spot);
       this.commit([() => this.stageColumn(target), takeOut], intent);
@@ -129,7 +128,7 @@ export class Writer {
       if (intent) writeFileSync(intentPath(this.board.root), JSON.stringify(intent));
       this.hasWritten = true;
       for (const one of staged) one.commit();
-      if (intent) rmSync(intentPath(this.board.root), { force: true });
+      if (intent) removeFile(intentPath(this.board.root));
     } catch (error) {
       for (const one of staged) one.discard();
       this.board.top.forget();
@@ -148,11 +147,11 @@ export class Writer {
     if (!lock || !this.hasWritten) throw new Overtaken(this.board.top.folder);
   }
 
-  private takeOut(card: StoredCard): Stage {
+  private takeOut(card: StoredCard): Staged {
     const column = columnOf(card);
     column.drop(card.index - 1);
-    if (column instanceof MarkdownColumn) return () => this.stageColumn(column);
-    return () => ({ commit: () => unlinkSync(card.entry.file), discard() {} });
+    if (column instanceof MarkdownColumn) return this.stageColumn(column);
+    return { commit: () => unlinkSync(card.entry.file), discard() {} };
   }
 
   private stageColumn(column: MarkdownColumn): Staged {

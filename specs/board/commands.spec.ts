@@ -63,6 +63,13 @@ test("add takes options, dependencies and many tasks, and --json assigns an id",
   expect((await json("show todo 3")).criteria).toEqual(["Fast"]);
 });
 
+test("undo takes back a whole batch, identical tasks included", async () => {
+  const { out, read } = await board({ "todo.md": "- Same\n" });
+  await out("add", { stdin: "Same\n".repeat(20_000) });
+  expect(await out("undo")).toBe("Undid add of 20000 tasks.\n");
+  expect(read("tasks/todo.md")).toBe("- Same\n");
+});
+
 test("a refused add changes nothing", async () => {
   const { clt, files } = await board({ "todo.md": "- First\n" });
   const before = files();
