@@ -12,6 +12,10 @@ export class Failure extends Error {
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
+/** The cause, and the next step if one is known. */
+export const explain = (error: unknown): string =>
+  error instanceof Failure && error.hint ? `${error.message} ${error.hint}` : messageOf(error);
+
 export const errnoOf = (error: unknown): string | undefined =>
   error instanceof Error && "errno" in error && "code" in error ? String(error.code) : undefined;
 

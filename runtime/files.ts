@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { Failure, messageOf, unlessMissing } from "./errors.ts";
 import { stageFile } from "./replace.ts";
@@ -24,3 +24,7 @@ export function readJson<T>(path: string): T | null {
     throw new Failure("damaged", `${path} is damaged: ${messageOf(error)}`, "Repair that file or delete it.");
   }
 }
+
+export const removePath = (path: string): void => rmSync(path, { recursive: true, force: true });
+
+export const appendLine = (path: string, line: string): void => appendFileSync(path, `${line}\n`, { mode: 0o600 });

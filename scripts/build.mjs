@@ -1,7 +1,7 @@
 // Bundles the source into dist/, or into CLT_DIST: clt.js with its lazily loaded chunks, and daemon.js.
 import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, rmSync, writeFileSync, readdirSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { build, transform } from "esbuild";
 import { linkChunks } from "./build/chunks.mjs";
 import { copyLockAddons, lockAddon } from "./build/lock-addon.mjs";
@@ -25,11 +25,13 @@ const common = {
   write: false,
 };
 
+const programs = { daemon: "actors/daemon/main.ts", "check-store": "runtime/store/check.ts" };
+
 const [cli, daemon] = await Promise.all([
   // esbuild splits only ES modules. linkChunks turns them into CommonJS, which Node starts faster.
   build({ ...common, entryPoints: { clt: "ui/cli/main.ts" }, format: "esm", splitting: true }),
   // One file, so that an upgrade cannot take a chunk away from a daemon that is running.
-  build({ ...common, entryPoints: { daemon: "actors/daemon/main.ts" }, format: "cjs" }),
+  build({ ...common, entryPoints: programs, format: "cjs" }),
 ]);
 
 const digest = createHash("sha256");
@@ -49,7 +51,11 @@ const finish = {
 
 const files = {
   ...(await linkChunks(cli, finish)),
-  "daemon.js": (await transform(daemon.outputFiles[0].text, finish)).code,
+  ...Object.fromEntries(
+    await Promise.all(
+      daemon.outputFiles.map(async ({ path, text }) => [basename(path), (await transform(text, finish)).code]),
+    ),
+  ),
   "package.json": '{ "type": "commonjs" }\n',
   "NOTICES.txt": licenceNotices(root, [cli.metafile, daemon.metafile]),
 };

@@ -1,4 +1,27 @@
-/** Starts the daemon if none is running, so that it applies a request just left. A running one sees the file. */
-export function wakeDaemon(): Promise<void> {
-  return Promise.resolve();
+import { isActive } from "../../machines/rules/status.ts";
+import { explain } from "../../runtime/errors.ts";
+import type { Call } from "../operations/operation.ts";
+import { readStatus } from "../state/published.ts";
+import { checkpointedTasks } from "../state/runs.ts";
+
+/**
+ * Has the daemon look at the project now, starting it if need be. The command that asks has already done its own
+ * part, so a daemon that cannot be had is a warning.
+ */
+export async function wakeDaemon(call: Call<never>): Promise<void> {
+  if (call.daemon) return call.daemon.tree.wake(call.root);
+  try {
+    await (await import("./client.ts")).callDaemon("daemon.wake", {}, call as Call<unknown>);
+  } catch (error) {
+    call.warn?.(explain(error));
+  }
+}
+
+/** For commands that read what the daemon publishes: if work is under way, a dead daemon is restarted first. */
+export async function reviveDaemon(call: Call<never>): Promise<void> {
+  if (call.run) return;
+  if (call.daemon) return call.daemon.publish();
+  const { working, tasks } = readStatus(call.root);
+  const unpublished = checkpointedTasks(call.root).length !== tasks.length;
+  if (working || unpublished || tasks.some(isActive)) await wakeDaemon(call);
 }

@@ -56,6 +56,8 @@ export interface Call<Progress = never> {
   /** Aborted with the reason "interrupt" on Ctrl-C, or "gone" when the client disconnects. */
   readonly signal: AbortSignal;
   progress(update: Progress): void;
+  /** Something that the person should know, which does not stop the command. */
+  warn?(text: string): void;
   /** Set only when the handler runs in the daemon. */
   daemon: Daemon | null;
 }

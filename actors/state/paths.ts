@@ -25,3 +25,5 @@ export const projectPath = (root: string, ...parts: string[]): string =>
 
 export const runFolder = (root: string, task: string, generation: number): string =>
   projectPath(root, "runs", task, String(generation));
+
+export const daemonLogPath = (): string => join(stateFolder(), "daemon.log");

@@ -1,7 +1,8 @@
 /** How a board command tells the daemon, alive or not, what a person did to a started card. */
-import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import type { Card } from "../../machines/rules/task.ts";
-import { listFolder, makePrivateFolder, readJson, writeJson } from "../../runtime/files.ts";
+import type { Halt } from "../../machines/rules/work.ts";
+import { listFolder, makePrivateFolder, readJson, removePath, writeJson } from "../../runtime/files.ts";
 import { projectPath } from "./paths.ts";
 
 export interface Request {
@@ -30,8 +31,10 @@ export function readRequests(root: string): (Request & { name: string })[] {
   });
 }
 
-export const removeRequest = (root: string, name: string): void =>
-  rmSync(projectPath(root, "requests", name), { force: true });
+export const haltOf = ({ action, reason = "A person blocked it." }: Request): Halt =>
+  action === "block" ? { kind: "block", reason } : { kind: "release" };
+
+export const removeRequest = (root: string, name: string): void => removePath(projectPath(root, "requests", name));
 
 /** Tells the daemon that a person, not the agent now at work in the checkout, wrote this card's command. */
 export function vouchFor(root: string, card: Card): void {

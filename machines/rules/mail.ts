@@ -3,3 +3,16 @@ export type Message =
   | { kind: "add"; text: string; criteria: string[]; blocked?: string }
   | { kind: "note"; text: string }
   | { kind: "block"; text: string };
+
+export interface Mail {
+  /** The file's name in the inbox. */
+  name: string;
+  /** `<task id>/<generation>`, as the sender gave it. */
+  run: string;
+  /** Null if the file is not a message that a run may send. */
+  message: Message | null;
+}
+
+/** Follow-ups of follow-ups go to Backlog past this depth. */
+export const followUpDepthMax = 2;
+export const mailPerRunMax = 200;

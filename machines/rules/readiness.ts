@@ -24,6 +24,8 @@ export interface Facts {
 const byPhase: Record<Phase, Omit<Readiness, "reason">> = {
   queued: { state: "waiting" },
   waiting: { state: "waiting" },
+  resting: { state: "waiting", next: "clt resume TASK to try now, or clt stop TASK" },
+  paused: { state: "waiting", next: "clt run, once that is put right" },
   running: { state: "running", next: "clt logs -f TASK" },
   subtasks: { state: "running" },
   review: { state: "review", next: 'clt diff TASK, then clt approve TASK or clt reject TASK "reason"' },
@@ -47,15 +49,16 @@ export function readiness({ cards, started, finished, now }: Facts): (card: Card
   return (card) => {
     const task = startedAs.get(card);
     if (task && !isDone(card)) return startedReadiness(task);
-    if (isDone(card))
-      return { state: "done", reason: card.note?.kind === "COMPLETED" ? card.note.text : "It is done." };
+    if (isDone(card)) {
+      return { state: "done", reason: card.note?.kind === "COMPLETED" ? card.note.text : "It is done.", started: task };
+    }
     const held = heldByItsText(card, now);
     if (held) return held;
     if (card.status === "backlog") {
       return { state: "idle", reason: "It is in Backlog.", next: "clt status TASK todo" };
     }
     if (card.status === "doing") return inDoing(card);
-    if (finishedAs.get(card)?.fingerprint === card.fingerprint) {
+    if (finishedAs.has(card) && finishedAs.get(card)?.fingerprint === card.fingerprint) {
       const reason = "It already ran, and then the board went back to an older version (git stash, a branch switch).";
       return { state: "waiting", reason, next: "clt done TASK, or clt run TASK to run it again", onRequest: true };
     }
@@ -115,7 +118,7 @@ function recognise<T extends Finished>(cards: readonly Card[], tasks: readonly T
   const byText = new Map<string, T[]>();
   for (const task of missing.values()) byText.set(task.fingerprint, [...(byText.get(task.fingerprint) ?? []), task]);
   for (const card of cards) {
-    if (card.id !== null || (card.status !== "todo" && card.status !== "doing") || taken?.has(card)) continue;
+    if (card.id !== null || taken?.has(card)) continue;
     const task = byText.get(card.fingerprint)?.shift();
     if (task) found.set(card, task);
   }

@@ -1,4 +1,4 @@
-import type { AgentName, Session } from "./task.ts";
+import type { AgentName, Session, TaskOptions } from "./task.ts";
 
 /** How a started task stands, as its worker last told its project. */
 export interface TaskStatus {
@@ -11,6 +11,7 @@ export interface TaskStatus {
   reason: string;
   /** When the wait ends by itself, in epoch milliseconds. */
   until: number | null;
+  /** Of its newest run; 0 until its card has moved to Doing. */
   generation: number;
   /** Its changes lie in the checkout, so no other task starts unless a person names it. */
   holds: boolean;
@@ -22,14 +23,24 @@ export interface TaskStatus {
 export type Phase =
   /** Waits for its turn in the checkout. */
   | "queued"
-  /** Has the turn, and waits for a job slot, a paused agent or a backoff. */
+  /** Has the turn, and waits for a job slot. */
   | "waiting"
   | "running"
+  /** Waits out a backoff, a usage limit or an outage. */
+  | "resting"
+  /** Its agent is missing or logged out. It keeps trying, but a person must put that right. */
+  | "paused"
   /** A goal whose subtasks are not all done. */
   | "subtasks"
   | "review"
   | "blocked"
   | "stopped";
+
+export const hasTurn = ({ phase }: TaskStatus): boolean => phase === "waiting" || phase === "running";
+
+/** It will go on without a person. */
+export const isActive = (task: TaskStatus): boolean =>
+  hasTurn(task) || task.phase === "queued" || task.phase === "resting";
 
 /** An agent that cannot work just now. No task spends an attempt on that. */
 export interface Pause {
@@ -39,9 +50,31 @@ export interface Pause {
   /** When one run may try again. */
   until: number;
   strikes: number;
+  /** The worker that is trying now. The others wait to hear how it went. */
+  probe: string | null;
 }
 
 export const pauseNeedsPerson = (cause: Pause["cause"]): boolean => cause === "login" || cause === "missing";
+
+/** A person's request for work. It lasts until all that is left of it waits for a person. */
+export interface Order {
+  id: string;
+  /** One task, with its subtasks; null for the whole board. */
+  task: string | null;
+  lane: string | null;
+  /** Narrows to the first task that it picks. */
+  once: boolean;
+  /** Goes past a pause of the project. */
+  force: boolean;
+  options: TaskOptions;
+  /** What the person said on resuming the task. */
+  message: string | null;
+  /** Whether `task` has been started, so that it is never started a second time. */
+  begun: boolean;
+  /** The last tasks that it worked on, and how many in all came to an end. */
+  worked: string[];
+  ended: number;
+}
 
 /** What the daemon publishes for one project, so that board commands need not ask it. */
 export interface ProjectStatus {

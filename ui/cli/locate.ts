@@ -4,6 +4,7 @@ import { findRoot, hasBoard } from "../../actors/board/root.ts";
 import type { Call } from "../../actors/operations/operation.ts";
 import { Failure } from "../../actors/operations/terms.ts";
 import type { Globals } from "./arguments.ts";
+import { printError } from "./output.ts";
 
 export interface Location extends Pick<Call, "root" | "cwd" | "run"> {
   hasBoard(): boolean;
@@ -40,5 +41,6 @@ export const callFrom = (
     return (signal ??= new AbortController().signal);
   },
   progress,
+  warn: (text) => printError([`Warning: ${text}`]),
   daemon: null,
 });

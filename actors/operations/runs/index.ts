@@ -1,1 +1,142 @@
-export const runOperations = {};
+import { operation, type Input, type Params } from "../operation.ts";
+import { taskOptions } from "../task-options.ts";
+
+const anyTask = { kind: "task", positional: true, help: "`todo 1`, an id, or `doing 1.todo.2`" } as const;
+const task = { ...anyTask, required: true } as const;
+const follow = { kind: "boolean", short: "f", help: "Stay and show its progress, as `clt run` does" } as const;
+
+const params = {
+  run: {
+    task: anyTask,
+    once: { kind: "boolean", help: "Only the first ready task" },
+    detach: { kind: "boolean", help: "Return at once; the work goes on" },
+    force: { kind: "boolean", help: "Run although the project is paused" },
+    dryRun: { kind: "boolean", help: "Show the order, the agent, its login and what will wait; start nothing" },
+    ...taskOptions,
+    lane: { kind: "string", help: "Only the tasks of this lane" },
+  },
+  anyTask: { task: anyTask },
+  resume: { task, message: { kind: "text", positional: true, help: "An answer or advice for the agent" }, follow },
+  logs: {
+    task: anyTask,
+    follow: { kind: "boolean", short: "f", help: "Keep printing until the task stops running" },
+    raw: { kind: "boolean", help: "Only the processes' own output, with the agent's events as JSON" },
+    run: { kind: "integer", help: "An earlier run, by its number in `clt history`" },
+    tail: { kind: "integer", short: "n", help: "Start with only the last so many lines" },
+  },
+  wait: {
+    tasks: { kind: "tasks", positional: true, help: "By default, whatever is under way in the project" },
+    timeout: { kind: "integer", help: "Give up after this many seconds" },
+  },
+  diff: { task, stat: { kind: "boolean", help: "Only the files, and how much each changed" } },
+  approve: { tasks: { kind: "tasks", positional: true, required: true, help: "Tasks in Review" } },
+  reject: { task, reason: { kind: "text", positional: true, required: true, help: "What must change" }, follow },
+  history: { task: anyTask, limit: { kind: "integer", help: "At most this many runs; 20 by default" } },
+} as const satisfies Record<string, Params>;
+
+export type InputOf<Name extends keyof typeof params> = Input<(typeof params)[Name]>;
+
+const inDaemon = () => true;
+
+export const runOperations = {
+  run: operation({
+    area: "Runs",
+    summary: "Work through the board, or one task",
+    details:
+      "It returns when all that is left waits for a person, and exits 1 if a task that it ran is blocked.\n" +
+      "Ctrl-C stops its runs and keeps their work. Task options apply to every task that it starts.",
+    examples: ["clt run", "clt run todo 2 --effort high", "clt run --dry-run", "clt run --detach"],
+    params: params.run,
+    inDaemon: ({ dryRun }) => !dryRun,
+    repeatable: true,
+    interruptible: true,
+    load: async () => (await import("./run.ts")).run,
+  }),
+  stop: operation({
+    area: "Runs",
+    summary: "Stop a task, or all work in the project, and keep what it has done",
+    details: "It returns once every process of the task is gone. A task in Todo is kept from starting.",
+    examples: ["clt stop doing 1", "clt stop"],
+    params: params.anyTask,
+    inDaemon,
+    load: async () => (await import("./control.ts")).stop,
+  }),
+  resume: operation({
+    area: "Runs",
+    summary: "Go on with a stopped or blocked task, in the same session",
+    details: "It gives the task its attempts back, and cuts short a backoff or a pause of its agent.",
+    examples: ["clt resume doing 1", 'clt resume k3f9x2 "Use the staging database" --follow'],
+    params: params.resume,
+    inDaemon,
+    repeatable: true,
+    interruptible: true,
+    load: async () => (await import("./control.ts")).resume,
+  }),
+  logs: operation({
+    area: "Runs",
+    summary: "Show what a run did; by default the project's latest",
+    examples: ["clt logs -f", "clt logs done 1 --tail 40", "clt logs k3f9x2 --run 1 --raw"],
+    params: params.logs,
+    load: async () => (await import("./logs.ts")).logs,
+  }),
+  wait: operation({
+    area: "Runs",
+    summary: "Wait until tasks are done or need a person",
+    details: "It exits 0 only if every one of them is done. It starts nothing.",
+    examples: ["clt run --detach && clt wait", "clt wait k3f9x2 a81bq0 --timeout 600"],
+    params: params.wait,
+    inDaemon,
+    repeatable: true,
+    load: async () => (await import("./wait.ts")).wait,
+  }),
+  why: operation({
+    area: "Runs",
+    summary: "Say why a task, or the whole board, is not running",
+    examples: ["clt why", "clt why todo 1"],
+    params: params.anyTask,
+    inRun: true,
+    load: async () => (await import("./why.ts")).why,
+  }),
+  verify: operation({
+    area: "Runs",
+    summary: "Run the project's checks, or one task's, here and now",
+    examples: ["clt verify", "clt verify todo 1"],
+    params: params.anyTask,
+    inRun: true,
+    load: async () => (await import("./verify.ts")).verify,
+  }),
+  diff: operation({
+    area: "Review",
+    summary: "Show what a task changed",
+    examples: ["clt diff doing 1", "clt diff k3f9x2 --stat"],
+    params: params.diff,
+    load: async () => (await import("./diff.ts")).diff,
+  }),
+  approve: operation({
+    area: "Review",
+    summary: "Accept the work of tasks in Review",
+    details: "If files have changed since the checks passed, they run again first. A check that failed is waived.",
+    examples: ["clt approve doing 1", "clt approve k3f9x2 a81bq0"],
+    params: params.approve,
+    inDaemon,
+    repeatable: true,
+    load: async () => (await import("./control.ts")).approve,
+  }),
+  reject: operation({
+    area: "Review",
+    summary: "Send a task in Review back to its agent, with your reason",
+    examples: ['clt reject doing 1 "Keep the old flag working"'],
+    params: params.reject,
+    inDaemon,
+    repeatable: true,
+    interruptible: true,
+    load: async () => (await import("./control.ts")).reject,
+  }),
+  history: operation({
+    area: "Review",
+    summary: "List past runs, newest first",
+    examples: ["clt history", "clt history k3f9x2 --json"],
+    params: params.history,
+    load: async () => (await import("./history.ts")).history,
+  }),
+};

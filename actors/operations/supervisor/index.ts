@@ -1,1 +1,87 @@
-export const supervisorOperations = {};
+import { Failure } from "../../../runtime/errors.ts";
+import { operation } from "../operation.ts";
+
+const area = "Supervisor";
+const path = { kind: "string", positional: true, help: "The project's folder or name; by default this one" } as const;
+const inDaemon = () => true;
+
+export const supervisorOperations = {
+  "agent daemon": operation({
+    area,
+    summary: "Work through every enabled project, in the foreground, until interrupted",
+    details: "Ending it leaves running tasks alone; the next daemon adopts them.",
+    examples: ["clt agent register && clt agent daemon"],
+    params: {},
+    interruptible: true,
+    load: async () => (await import("./foreground.ts")).foreground,
+  }),
+  "agent run": operation({
+    area,
+    summary: "Run one ready task in each enabled project, and wait for them",
+    examples: ["clt agent run --once"],
+    params: { once: { kind: "boolean", help: "Required: `clt agent daemon` is what keeps going" } },
+    inDaemon({ once }) {
+      if (once) return true;
+      throw new Failure("invalid", "`clt agent run` needs --once.", "To keep going, use `clt agent daemon`.");
+    },
+    repeatable: true,
+    interruptible: true,
+    load: async () => (await import("./pass.ts")).pass,
+  }),
+  "agent projects": operation({
+    area,
+    summary: "List the registered projects, and how each stands",
+    examples: ["clt agent projects"],
+    params: {},
+    load: async () => (await import("./overview.ts")).projects,
+  }),
+  "agent status": operation({
+    area,
+    summary: "Show the daemon, the started tasks and the latest runs of all projects",
+    examples: ["clt agent status"],
+    params: {},
+    load: async () => (await import("./overview.ts")).status,
+  }),
+  "agent logs": operation({
+    area,
+    summary: "Show the end of the latest runs' output, over all projects",
+    examples: ["clt agent logs"],
+    params: {},
+    load: async () => (await import("./overview.ts")).logs,
+  }),
+  "agent retry": operation({
+    area,
+    summary: "Try now whatever waits out a backoff, a pause or a halt",
+    examples: ["clt agent retry", "clt agent retry ~/code/api"],
+    params: { path },
+    inDaemon,
+    load: async () => (await import("./repair.ts")).retry,
+  }),
+  "agent reconcile": operation({
+    area,
+    summary: "Compare what the daemon holds with a project's board and run folders, now",
+    examples: ["clt agent reconcile"],
+    params: { path },
+    inDaemon,
+    repeatable: true,
+    load: async () => (await import("./repair.ts")).reconcile,
+  }),
+  "agent recover": operation({
+    area,
+    summary: "Check the store, rebuild it if it is damaged, and restart what was set aside",
+    examples: ["clt agent recover"],
+    params: {},
+    inDaemon,
+    repeatable: true,
+    load: async () => (await import("./repair.ts")).recover,
+  }),
+  "agent clean": operation({
+    area,
+    summary: "Delete the run history and logs of tasks that have ended",
+    details: "It refuses while a task is running. Boards, registrations, waiting tasks and rescue refs stay.",
+    examples: ["clt agent clean"],
+    params: {},
+    inDaemon,
+    load: async () => (await import("./repair.ts")).clean,
+  }),
+};

@@ -1,4 +1,125 @@
 import type { supervisorOperations } from "../../../actors/operations/supervisor/index.ts";
-import type { Views } from "../view.ts";
+import type { ProjectOverview } from "../../../actors/operations/supervisor/overview.ts";
+import { style, type Text, type Views } from "../view.ts";
+import { counted, logLine, runLine, showProgress, taskLines, timeOf } from "./progress.ts";
 
-export const views: Views<typeof supervisorOperations> = {};
+const { bold, dim, red } = style;
+
+function projectLines(
+  { root, name, registered, paused, todo, doing, tasks, settings, problem }: ProjectOverview,
+  at: number,
+): Text[] {
+  const row = (label: string, text: Text): Text => ["   ", dim(label.padEnd(9)), text];
+  const described = settings && Object.entries(settings).map(([key, value]) => `${key}=${value ?? "default"}`);
+  return [
+    [`${at + 1}. `, bold(name), ` [${registered ? (paused ? "paused" : "enabled") : "not registered"}]`],
+    row("queue", todo === null ? "unknown" : `${todo} todo, ${doing} doing`),
+    ...(tasks.length === 0
+      ? ["idle"]
+      : tasks.map(({ id, title, phase, reason }) => `${phase}: "${title}" ${id}. ${reason}`)
+    ).map((text) => row("activity", text)),
+    row("settings", described?.join(" ") ?? "unknown"),
+    row("health", problem === null ? "ok" : red(problem)),
+    row("path", root),
+  ];
+}
+
+export const views: Views<typeof supervisorOperations> = {
+  "agent daemon": {
+    bare: true,
+    jsonLines: () => true,
+    progress:
+      ({ screen }) =>
+      (line) =>
+        screen.line([dim(timeOf(Date.now())), " ", line]),
+    lines: () => ["The daemon has ended."],
+  },
+  "agent run": {
+    bare: true,
+    progress: showProgress,
+    lines({ scanned, projects }) {
+      const tasks = projects.flatMap((project) => project.tasks);
+      const pending = projects.filter((project) => project.tasks.length > 0).length;
+      const counts = {
+        scanned,
+        pending_projects: pending,
+        active_agent_jobs: tasks.filter(({ state }) => state === "running").length,
+        deferred_projects: projects.length - pending,
+        runs_started: tasks.length,
+        runs_recorded: tasks.filter(({ state }) => state !== "running").length,
+      };
+      return [
+        ...projects.map(({ name, problem }) => problem !== null && red(`${name}: ${problem}`)),
+        `Scheduler pass complete: ${Object.entries(counts)
+          .map(([key, count]) => `${key}=${count}`)
+          .join(" ")}`,
+      ];
+    },
+  },
+  "agent projects": {
+    bare: true,
+    lines: (projects) =>
+      projects.length === 0
+        ? ["No registered projects."]
+        : [`Registered projects (${projects.length}):`, ...projects.flatMap(projectLines)],
+  },
+  "agent status": {
+    bare: true,
+    lines({ stateFolder, store, daemon, projects, runs }) {
+      const tasks = projects.flatMap((project) => project.tasks);
+      const running = tasks.filter(({ phase }) => phase === "running").length;
+      return [
+        "Agent status:",
+        `state_dir=${stateFolder}`,
+        `database=${store}`,
+        `daemon=${daemon ? `${daemon.serving ? "running" : "on-demand"} pid=${daemon.pid} version=${daemon.version}` : "stopped"}`,
+        `projects=${projects.length} running=${running} waiting=${tasks.length - running}`,
+        ...(projects.length > 0 ? ["", ...projects.flatMap(projectLines)] : []),
+        ...(runs.length > 0
+          ? ["", "Recent runs:", ...runs.map((run) => [runLine(run), dim(` · ${run.project}`)])]
+          : []),
+      ];
+    },
+  },
+  "agent logs": {
+    bare: true,
+    lines: (runs) =>
+      runs.length === 0
+        ? ["No agent runs recorded."]
+        : [
+            "Recent agent logs:",
+            ...runs.flatMap((run) => [
+              "",
+              [runLine(run), dim(` · ${run.project}`)],
+              ...run.lines.map((line) => ["  ", logLine(line)]),
+            ]),
+          ],
+  },
+  "agent retry": {
+    lines: ({ root, found }) => [
+      found ? `Queued project for immediate retry: ${root}` : `Project was not registered: ${root}`,
+    ],
+  },
+  "agent reconcile": {
+    lines: ({ root, tasks }) => [
+      ...tasks.flatMap(taskLines),
+      `Reconciled ${root}: ${counted(tasks.length, "started task")}. Its settings are unchanged.`,
+    ],
+  },
+  "agent recover": {
+    bare: true,
+    lines: ({ recovery, restarted, started }) => [
+      recovery
+        ? `The store was damaged (${recovery.damage}) and has been rebuilt. The old one is in ${recovery.quarantine}.`
+        : "The store is whole.",
+      restarted > 0 && `Restarted ${counted(restarted, "actor")} that had been set aside.`,
+      `It holds ${counted(started, "started task")}.`,
+    ],
+  },
+  "agent clean": {
+    bare: true,
+    lines: ({ projects, runs, failuresCleared }) => [
+      `Cleaned agent state: projects=${projects} runs_deleted=${runs} failures_cleared=${failuresCleared}`,
+    ],
+  },
+};

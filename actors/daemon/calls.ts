@@ -1,0 +1,82 @@
+/** What the socket answers: every operation of the table, and the few calls that are about the daemon itself. */
+import { isAbsolute } from "node:path";
+import * as z from "zod/mini";
+import { isActive } from "../../machines/rules/status.ts";
+import { Failure } from "../../runtime/errors.ts";
+import type { Request } from "../../runtime/socket/server.ts";
+import { perform } from "../operations/table.ts";
+import { readRequests } from "../state/requests.ts";
+import type { Daemon } from "./daemon.ts";
+
+const wakeMs = 10_000;
+
+const path = z.string().check(z.refine(isAbsolute));
+
+const callContext = z.object({
+  root: path,
+  cwd: z.optional(path),
+  env: z.optional(z.record(z.string(), z.string())),
+  run: z.nullish(z.object({ run: z.string(), inbox: z.string() })),
+});
+
+export interface Description {
+  serving: boolean;
+  busy: boolean;
+}
+
+/** Applies what a board command left, and waits for the runs that it has taken away to be gone. */
+async function wake(daemon: Daemon, root: string, signal: AbortSignal): Promise<void> {
+  const asked = new Set(readRequests(root).map(({ task }) => task));
+  await daemon.tree.tell(root, { type: "wake" });
+  const tasks = () => Object.values(daemon.tree.project(root)?.tasks ?? {});
+  const pending = () => tasks().some((task) => asked.has(task.id) && isActive(task));
+  await daemon.until(
+    () => daemon.tree.hasLooked(root) && !pending(),
+    AbortSignal.any([signal, AbortSignal.timeout(wakeMs)]),
+  );
+}
+
+/** Sends each actor's state, and then each change to it, until cancelled. A null state is an actor that has ended. */
+async function subscribe({ tree: { host } }: Daemon, { progress, signal }: Request): Promise<void> {
+  const send = (actors: Iterable<string>) => {
+    const states = [...actors].map((id) => {
+      const row = host.rows.get(id);
+      return [
+        id,
+        row ? { kind: row.kind, parent: row.parent, ...row.snapshot, setAside: row.setAside } : null,
+      ] as const;
+    });
+    progress(Object.fromEntries(states));
+  };
+  send(host.rows.keys());
+  const unsubscribe = host.subscribe(send);
+  await new Promise((resolve) => signal.addEventListener("abort", resolve));
+  unsubscribe();
+}
+
+export async function answer(daemon: Daemon, request: Request, giveWay: () => void): Promise<unknown> {
+  const { id, name, input = {}, signal, progress } = request;
+  if (name === "daemon.describe")
+    return { serving: daemon.options.serving, busy: daemon.isBusy() } satisfies Description;
+  if (name === "daemon.subscribe") return subscribe(daemon, request);
+  if (name === "daemon.exit") return giveWay();
+
+  const context = callContext.safeParse(request.context);
+  if (!context.success) {
+    const field = ["context", ...(context.error.issues[0]?.path ?? [])].join(".");
+    throw new Failure(
+      "usage",
+      `The call has no valid "${field}".`,
+      "Give the project's absolute path as context.root.",
+    );
+  }
+  const { root, cwd = root, env, run = null } = context.data;
+  if (env && !run) daemon.environments.lend(root, env);
+  try {
+    if (name === "daemon.wake") return await wake(daemon, root, signal);
+    return await perform(name, input, { id, root, cwd, env: env ?? process.env, run, signal, progress, daemon });
+  } finally {
+    // The caller's next command may read the status file at once.
+    daemon.publish();
+  }
+}

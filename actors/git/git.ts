@@ -1,0 +1,75 @@
+/** Every call to Git goes through here: judged by exit code, never prompting, and with a deadline. */
+import { simpleGit } from "simple-git";
+import { Failure } from "../../runtime/errors.ts";
+
+const deadlineMs = 10 * 60_000;
+
+/** Neither the caller's editor and pager, nor the repository of a hook that called us. */
+const inherited = /^(HOME|PATH|TMPDIR|XDG_CONFIG_HOME|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM))$/;
+
+const fixed = {
+  LC_ALL: "C",
+  GIT_TERMINAL_PROMPT: "0",
+  GIT_OPTIONAL_LOCKS: "0",
+  GIT_AUTHOR_NAME: "CLT Agent",
+  GIT_AUTHOR_EMAIL: "clt-agent@localhost",
+  GIT_COMMITTER_NAME: "CLT Agent",
+  GIT_COMMITTER_EMAIL: "clt-agent@localhost",
+  // simple-git waits 50 ms after a call that printed nothing; this makes every call print.
+  GIT_TRACE: "1",
+};
+
+export interface GitOptions {
+  /** A private index, so that the person's is never touched. */
+  index?: string;
+  /** Exit codes other than 0 that are answers rather than failures. */
+  accept?: readonly number[];
+}
+
+export interface GitResult {
+  code: number;
+  stdout: string;
+  stderr: string;
+}
+
+export async function git(
+  cwd: string,
+  args: readonly string[],
+  { index, accept = [] }: GitOptions = {},
+): Promise<GitResult> {
+  const env = {
+    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => inherited.test(name))),
+    ...fixed,
+    ...(index && { GIT_INDEX_FILE: index }),
+  };
+  let result: GitResult | undefined;
+  try {
+    await simpleGit({
+      baseDir: cwd,
+      allowEnvironment: Object.keys(env),
+      abort: AbortSignal.timeout(deadlineMs),
+      completion: { onClose: true, onExit: false },
+      errors(error, { exitCode, stdOut, stdErr }) {
+        const stderr = Buffer.concat(stdErr)
+          .toString()
+          .replace(/^[\d:.]{15} \S+ +trace: .*\n/gm, "");
+        result = { code: exitCode, stdout: Buffer.concat(stdOut).toString(), stderr };
+        return exitCode === 0 || accept.includes(exitCode)
+          ? undefined
+          : new Error(stderr.trim() || String(error ?? `exit code ${exitCode}`));
+      },
+    })
+      .env(env)
+      .raw([...args]);
+  } catch (error) {
+    throw new Failure(
+      "git",
+      `git ${args[0]} failed in ${cwd}: ${(error as Error).message.split("\n").slice(0, 5).join(" ")}`,
+    );
+  }
+  if (!result) throw new Error(`git ${args[0]} gave no result`);
+  return result;
+}
+
+export const gitLine = async (cwd: string, args: readonly string[], options?: GitOptions): Promise<string> =>
+  (await git(cwd, args, options)).stdout.replace(/\n$/, "");

@@ -1,0 +1,110 @@
+/** Reads a run's output from its folder, process by process, for a person. */
+import { join } from "node:path";
+import type { AgentName } from "../../machines/rules/task.ts";
+import { listFolder, readJson, readText } from "../../runtime/files.ts";
+import { fileSource, LineReader } from "../../runtime/lines.ts";
+import { redactor, type Env } from "../redact.ts";
+import { runFolder } from "../state/paths.ts";
+import { describeEvent, type AgentEvent } from "./agents/agent.ts";
+import { agents } from "./agents/index.ts";
+import type { Label } from "./runners/runner.ts";
+
+/** How far back from a stream's end to look for each line of a tail. */
+const tailBytesPerLine = 16 << 10;
+
+export interface LogLine {
+  kind: "step" | AgentEvent["kind"];
+  text: string;
+}
+
+interface Options {
+  raw: boolean;
+  env: Env;
+  tail?: number;
+}
+
+interface Reading {
+  name: string;
+  label: Label;
+  stdout: LineReader;
+  stderr: LineReader;
+}
+
+export class RunLog {
+  readonly #folder: string;
+  readonly #redact: (text: string) => string;
+  readonly #read = new Set<string>();
+  #current: Reading | null = null;
+  #tail: number | undefined;
+
+  constructor(
+    root: string,
+    task: string,
+    generation: number,
+    private readonly options: Options,
+  ) {
+    this.#folder = runFolder(root, task, generation);
+    this.#redact = redactor(options.env);
+    this.#tail = options.tail;
+  }
+
+  /** What has been written since the last call. `toEnd` if nothing more will be. */
+  async *pages(toEnd: boolean): AsyncGenerator<LogLine[]> {
+    const tail = this.#tail;
+    if (tail === undefined) return yield* this.#unread(toEnd);
+    let last: LogLine[] = [];
+    for await (const lines of this.#unread(toEnd)) last = tail === 0 ? [] : [...last, ...lines].slice(-tail);
+    this.#tail = undefined;
+    yield last;
+  }
+
+  async *#unread(toEnd: boolean): AsyncGenerator<LogLine[]> {
+    for (;;) {
+      const following = this.#following();
+      if (this.#current) yield* this.#drain(this.#current, toEnd || following !== null);
+      if (!following) return;
+      this.#current = following;
+      this.#read.add(following.name);
+      if (!this.options.raw)
+        yield [{ kind: "step", text: `${following.name}: ${this.#redact(following.label.title)}` }];
+    }
+  }
+
+  #following(): Reading | null {
+    const names = listFolder(this.#folder).filter((name) => /^\d+-/.test(name) && !this.#read.has(name));
+    for (const name of names.sort((a, b) => parseInt(a) - parseInt(b))) {
+      const label = readJson<Label>(join(this.#folder, name, "label.json"));
+      if (label) return { name, label, stdout: this.#reader(name, "stdout"), stderr: this.#reader(name, "stderr") };
+    }
+    return null;
+  }
+
+  #reader(name: string, stream: string): LineReader {
+    const source = fileSource(join(this.#folder, name, stream));
+    return new LineReader(source, Math.max(source.size() - ((this.#tail ?? Infinity) + 64) * tailBytesPerLine, 0));
+  }
+
+  async *#drain({ name, label, stdout, stderr }: Reading, ended: boolean): AsyncGenerator<LogLine[]> {
+    const { raw } = this.options;
+    const agent = raw || label.agent === null ? null : agents[label.agent as AgentName];
+    const linesOf = (kind: LogLine["kind"], text: string) =>
+      this.#redact(text)
+        .split("\n")
+        .map((line) => ({ kind, text: line }));
+    for await (const page of stdout.pages(ended)) {
+      if (!agent) yield linesOf("output", page.join("\n"));
+      else {
+        yield page.flatMap((line) => {
+          const event = agent.read(line);
+          const text = event && describeEvent(event);
+          return event && text ? linesOf(event.kind, text) : [];
+        });
+      }
+    }
+    // Raw output stays valid JSON lines.
+    if (!raw || label.agent === null)
+      for await (const page of stderr.pages(ended)) yield linesOf("warning", page.join("\n"));
+    const code = ended && !raw ? readText(join(this.#folder, name, "exit"))?.trim() : undefined;
+    if (code) yield [{ kind: code === "0" ? "finished" : "failed", text: `exit ${code}` }];
+  }
+}

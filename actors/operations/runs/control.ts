@@ -1,0 +1,143 @@
+/** A person's word on a task: stop, resume, approve, reject. */
+import type { ProjectContext } from "../../../machines/project/schedule.ts";
+import { isActive } from "../../../machines/rules/status.ts";
+import { isDone, type Card } from "../../../machines/rules/task.ts";
+import { Failure } from "../../../runtime/errors.ts";
+import { changeBoard } from "../../board/board.ts";
+import { oneLine, ownCard } from "../../worker/cards.ts";
+import type { TaskRef } from "../operation.ts";
+import type { InputOf } from "./index.ts";
+import { daemonOf, findOrder, follow, haveStopped, idOf, isClosed, lookAt, place, summarise, watch } from "./orders.ts";
+import type { OrderCall, Summary } from "./orders.ts";
+import { explained, refusal, Standing, type Explained, type Target } from "./standing.ts";
+
+const idsUnder = (card: Card | null): string[] =>
+  (card?.subtasks ?? []).flatMap((one) => [one.id ?? "", ...idsUnder(one)]);
+
+const isUnderWay = ({ readiness: { started, state } }: Target): boolean =>
+  started !== undefined &&
+  state !== "done" &&
+  (isActive(started) || started.until !== null || started.phase === "subtasks");
+
+/** A card that has not begun is kept from starting by the original's marker. */
+async function markStopped(root: string, ref: TaskRef, target: Target): Promise<string> {
+  const id = await idOf(root, ref, target);
+  await changeBoard(root, ({ board, change }) => {
+    const card = ownCard(board, id) ?? board.find(ref);
+    if (!card.stopped) change(card, { id, stopped: true });
+  });
+  return id;
+}
+
+export async function stop({ task: ref }: InputOf<"anyTask">, call: OrderCall): Promise<Explained[]> {
+  const daemon = daemonOf(call);
+  const { tree } = daemon;
+  const { root } = call;
+  const standing = await lookAt(call);
+  const target = ref && standing.find(ref);
+  const running = standing
+    .started()
+    .filter(isUnderWay)
+    .flatMap(({ id }) => id ?? []);
+  let ids = running;
+  if (ref && target) {
+    const { card, readiness } = target;
+    const begun = (readiness.started?.generation ?? 0) > 0;
+    if (begun ? !isUnderWay(target) && readiness.state !== "stopped" : !card || isDone(card))
+      throw refusal(target, "is not running");
+    ids = [
+      begun ? (target.id ?? "") : await markStopped(root, ref, target),
+      ...idsUnder(card).filter((id) => running.includes(id)),
+    ];
+  }
+  // All in one transaction, so that nothing starts in place of what has just stopped.
+  const orders = ref ? [] : (tree.project(root)?.orders ?? []);
+  await Promise.all([
+    ...orders.map(({ id }) => tree.tell(root, { type: "order.cancel", id })),
+    ...ids.map((task) => tree.tell(root, { type: "stop", task })),
+  ]);
+  await watch(call, (project) => haveStopped(daemon, project, ({ id }) => ids.includes(id)) && tree.hasLooked(root));
+  const after = new Standing(call);
+  return ids.flatMap((id) => after.byId(id) ?? []).map(explained);
+}
+
+/** For a card that was blocked or stopped before it ever ran. */
+async function clearCard(call: OrderCall, id: string, message: string | null): Promise<void> {
+  await changeBoard(call.root, ({ board, change }) => {
+    const card = ownCard(board, id);
+    const note =
+      card?.note?.kind === "BLOCKED" && ({ kind: "UNBLOCKED", text: oneLine(message ?? "Resumed.") } as const);
+    if (card && (note || card.stopped)) change(card, { stopped: false, ...(note && { note }) });
+  });
+}
+
+export async function resume(input: InputOf<"resume">, call: OrderCall): Promise<Summary> {
+  const { tree } = daemonOf(call);
+  const { root, id } = call;
+  const message = input.message?.trim() || null;
+  if (!findOrder(tree.project(root), id)) {
+    const target = (await lookAt(call)).find(input.task);
+    const { card, readiness } = target;
+    const { state, started } = readiness;
+    const mayResume = started
+      ? ["blocked", "stopped", "resting", "paused"].includes(started.phase) && state !== "done"
+      : card &&
+        !card.error &&
+        (state === "blocked" || state === "stopped" || (card.status === "doing" && ["idle", "ready"].includes(state)));
+    if (!mayResume) throw refusal(target, "is neither stopped nor blocked");
+    const task = await idOf(root, input.task, target);
+    call.progress({ repeatWith: { ...input, task: { id: task } } });
+    if (!started) await clearCard(call, task, message);
+    await tree.tellDaemon({ type: "agents.retry", all: started?.phase === "resting" });
+    await place(call, { id, task, message });
+  }
+  return follow(call, !input.follow);
+}
+
+function inReview(standing: Standing, ref: TaskRef): string {
+  const target = standing.find(ref);
+  const { state, started } = target.readiness;
+  if (state !== "review") throw refusal(target, "is not in Review");
+  if (started) return started.id;
+  const hint = "Move it yourself, with `clt done` or `clt status`.";
+  throw new Failure("not-found", `"${target.title}" has a REVIEW note, but no run on this machine.`, hint);
+}
+
+export async function approve(input: InputOf<"approve">, call: OrderCall): Promise<Summary> {
+  const { tree } = daemonOf(call);
+  const standing = await lookAt(call);
+  const orderFor = (at: number) => `${call.id}.${at}`;
+  const tasks = input.tasks.map(
+    (ref, at) => findOrder(tree.project(call.root), orderFor(at))?.task ?? inReview(standing, ref),
+  );
+  call.progress({ repeatWith: { tasks: tasks.map((id) => ({ id })) } });
+  const placed = tasks.map((task, at) =>
+    place(call, { id: orderFor(at), task }, { type: "approve", order: orderFor(at) }),
+  );
+  await Promise.all(placed);
+  // Behind a task that is running, the checks may be a long time coming.
+  const isBehind = (project: ProjectContext) =>
+    Object.values(project.tasks).some((task) => task.phase === "running" && !tasks.includes(task.id)) &&
+    tasks.every(
+      (id) =>
+        !(id in project.tasks) ||
+        (project.tasks[id]?.phase === "queued" &&
+          tree.host.rows.get(`${project.id}/${id}`)?.snapshot.value === "queued"),
+    );
+  await watch(call, (project) => tasks.every((_, at) => isClosed(orderFor(at))(project)) || isBehind(project));
+  const summary = summarise(call, { task: tasks[0] ?? null, worked: tasks, ended: 0 });
+  return { ...summary, failed: summary.tasks.some(({ state }) => state === "review" || state === "blocked") };
+}
+
+export async function reject(input: InputOf<"reject">, call: OrderCall): Promise<Summary> {
+  const reason = input.reason.trim();
+  if (reason === "")
+    throw new Failure("usage", "The reason cannot be empty.", "Say what must change; the agent is told it.");
+  if (!findOrder(daemonOf(call).tree.project(call.root), call.id)) {
+    const task = inReview(await lookAt(call), input.task);
+    call.progress({ repeatWith: { ...input, task: { id: task } } });
+    await place(call, { id: call.id, task }, { type: "reject", order: call.id, reason });
+  }
+  const summary = await follow(call, !input.follow);
+  return input.follow ? summary : { ...summary, failed: false };
+}

@@ -1,0 +1,92 @@
+import type { Usage } from "../../../machines/rules/process.ts";
+import { caveatOf, completionNote, type Run, type Work } from "../../../machines/rules/work.ts";
+import { fileSource, tailOf } from "../../../runtime/lines.ts";
+import { reviveDaemon } from "../../daemon/wake.ts";
+import { generationsOf, readRun, runIndexPath, type RunRecord } from "../../state/runs.ts";
+import type { Call } from "../operation.ts";
+import type { InputOf } from "./index.ts";
+import { Standing } from "./standing.ts";
+
+/** Far more than a line of the index takes, so that repeated lines do not shorten the list. */
+const indexBytesPerRun = 256;
+
+export interface PastRun {
+  id: string;
+  run: number;
+  title: string;
+  type: Run["plan"]["type"];
+  outcome: "running" | "done" | "review" | "blocked" | "stopped" | "failed" | "waiting" | "released";
+  reason: string;
+  startedAt: number;
+  endedAt: number | null;
+  checks: "passed" | "failed" | "waived" | "none" | null;
+  /** Null outside a Git repository. */
+  changedFiles: number | null;
+  session: string | null;
+  /** Of the whole session, up to the end of this run. */
+  tokens: Usage | null;
+  processes: Run["processes"];
+}
+
+function outcomeOf({ next, fresh }: Work, run: Run): Pick<PastRun, "outcome" | "reason"> {
+  switch (next.kind) {
+    case "step":
+      return { outcome: "running", reason: `It is at the step "${run.step}".` };
+    case "rest":
+      return { outcome: fresh ? "failed" : "waiting", reason: next.reason };
+    case "wait":
+      return { outcome: next.phase, reason: next.reason };
+    case "finish":
+      return { outcome: "done", reason: completionNote(run) };
+    case "release":
+      return { outcome: "released", reason: "A person took its card away." };
+  }
+}
+
+function pastRun({ at, work }: RunRecord): PastRun[] {
+  const { id, generation, title, run, session, usage, spans, changed, next } = work;
+  if (!run) return [];
+  const waived = next.kind === "finish" && caveatOf(run) === "checks waived";
+  return [
+    {
+      id,
+      run: generation,
+      title,
+      type: run.plan.type,
+      ...outcomeOf(work, run),
+      startedAt: run.startedAt,
+      endedAt: next.kind === "step" ? null : at,
+      checks: waived ? "waived" : (run.checks?.result ?? null),
+      changedFiles: spans.length > 0 ? changed : null,
+      session: session && `${session.agent}:${session.id}`,
+      tokens: usage,
+      processes: run.processes,
+    },
+  ];
+}
+
+/** Newest first. */
+export async function recentRuns(root: string, limit: number): Promise<PastRun[]> {
+  const lines = (await tailOf(fileSource(runIndexPath(root)), (limit + 10) * indexBytesPerRun)).split("\n");
+  const runs: PastRun[] = [];
+  for (const line of new Set(lines.reverse())) {
+    if (runs.length >= limit) break;
+    const [task = "", generation] = line.split("/");
+    const record = generation === undefined ? null : readRun(root, task, Number(generation));
+    if (record) runs.push(...pastRun(record));
+  }
+  return runs;
+}
+
+export async function history({ task, limit = 20 }: InputOf<"history">, call: Call): Promise<PastRun[]> {
+  const { root } = call;
+  await reviveDaemon(call);
+  if (!task) return recentRuns(root, limit);
+  const { id } = new Standing(call).find(task);
+  if (id === null) return [];
+  return generationsOf(root, id)
+    .reverse()
+    .slice(0, limit)
+    .flatMap((generation) => readRun(root, id, generation) ?? [])
+    .flatMap(pastRun);
+}

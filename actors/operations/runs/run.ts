@@ -1,0 +1,63 @@
+import { isAbsolute, normalize } from "node:path";
+import { mayStart } from "../../../machines/rules/survey.ts";
+import type { TaskOptions } from "../../../machines/rules/task.ts";
+import { Failure } from "../../../runtime/errors.ts";
+import { readProject } from "../../config/registry.ts";
+import { loadSettings } from "../../config/settings.ts";
+import type { TaskRef } from "../operation.ts";
+import type { InputOf } from "./index.ts";
+import { daemonOf, findOrder, follow, idOf, lookAt, place, type OrderCall, type Summary } from "./orders.ts";
+import type { Preview } from "./preview.ts";
+import { refusal, type Standing } from "./standing.ts";
+
+export function optionsOf({ review, agent, model, effort, verify, directory }: InputOf<"run">): TaskOptions {
+  if (directory !== undefined && (isAbsolute(directory) || normalize(directory).split("/")[0] === "..")) {
+    throw new Failure(
+      "usage",
+      `--directory '${directory}' is outside the project.`,
+      "Give a path relative to its root.",
+    );
+  }
+  const given = Object.entries({ review, agent, model, effort, verify, directory });
+  return Object.fromEntries(given.filter(([, value]) => value !== undefined));
+}
+
+/** A task that is under way is only followed. One that waits for a person is theirs to resume, approve or reject. */
+async function named(standing: Standing, ref: TaskRef): Promise<{ id: string; underWay: boolean }> {
+  const target = standing.find(ref);
+  const { card, readiness } = target;
+  const underWay = readiness.started !== undefined && (readiness.state === "running" || readiness.state === "waiting");
+  if (!underWay && !(card && mayStart(card, readiness, true))) throw refusal(target, "cannot be run");
+  return { id: await idOf(standing.root, ref, target), underWay };
+}
+
+export async function run(input: InputOf<"run">, call: OrderCall): Promise<Summary | Preview> {
+  const options = optionsOf(input);
+  if (input.dryRun) return (await import("./preview.ts")).preview(input, options, call);
+  const { root, id, env } = call;
+  const { tree } = daemonOf(call);
+  const { once = false, force = false, detach = false, lane = null } = input;
+
+  if (!findOrder(tree.project(root), id)) {
+    const standing = await lookAt(call);
+    const { problem } = loadSettings(root, env);
+    if (problem !== null) call.progress({ kind: "notice", text: problem });
+    if (readProject(root)?.paused && !force) {
+      throw new Failure("paused", "This project is paused.", "Use `clt run --force`, or `clt agent resume`.");
+    }
+    if (lane !== null && !standing.board.all().some((card) => card.options.lane === lane)) {
+      throw new Failure(
+        "not-found",
+        `No task is in the lane '${lane}'.`,
+        "Put one there with: clt edit TASK --lane NAME",
+      );
+    }
+    const task = input.task && (await named(standing, input.task));
+    if (task) call.progress({ repeatWith: { ...input, task: { id: task.id } } });
+    const paused = standing.status.tasks.some((one) => one.id === task?.id && one.phase === "paused");
+    await tree.tellDaemon({ type: "agents.retry", all: false });
+    const request = task?.underWay ? ({ type: paused ? "wake" : "follow", order: id } as const) : undefined;
+    await place(call, { id, task: task?.id ?? null, lane, once, force, options }, request);
+  }
+  return follow(call, detach);
+}

@@ -1,0 +1,163 @@
+/** How a project and its tasks stand, from the board and what the daemon knows. */
+import { startedReadiness, type Readiness } from "../../../machines/rules/readiness.ts";
+import { hasTurn, type ProjectStatus, type TaskStatus } from "../../../machines/rules/status.ts";
+import { holderOf, survey, type Survey } from "../../../machines/rules/survey.ts";
+import type { Card, Place, TaskState } from "../../../machines/rules/task.ts";
+import { Failure } from "../../../runtime/errors.ts";
+import { addressOf, readBoard, type Board } from "../../board/board.ts";
+import { readProject } from "../../config/registry.ts";
+import { readFinished, readStatus } from "../../state/published.ts";
+import { generationsOf, latestRun } from "../../state/runs.ts";
+import { ownCard } from "../../worker/cards.ts";
+import type { Call, TaskRef } from "../operation.ts";
+
+/** A task, which may have outlived its card. */
+export interface Target {
+  id: string | null;
+  title: string;
+  card: Card | null;
+  readiness: Readiness;
+}
+
+/** A task as every command prints it, with why it stands so. `status` and `index` are null if its card is gone. */
+export interface Explained {
+  status: Place | null;
+  index: number | null;
+  id: string | null;
+  title: string;
+  text: string;
+  state: TaskState;
+  reason: string;
+  until: number | null;
+  next: string | null;
+}
+
+export interface Obstacle {
+  reason: string;
+  next: string | null;
+}
+
+export function explained({ id, title, card, readiness }: Target): Explained {
+  const { state, reason, next, started } = readiness;
+  const address = id ?? (card ? addressOf(card) : "");
+  const place = { status: card?.status ?? null, index: card?.index ?? null };
+  const until = state === "done" ? null : (started?.until ?? null);
+  return {
+    ...place,
+    id,
+    title,
+    text: card?.text ?? title,
+    state,
+    reason,
+    until,
+    next: next?.replaceAll("TASK", address) ?? null,
+  };
+}
+
+export class Standing {
+  readonly board: Board;
+  readonly status: ProjectStatus;
+  readonly survey: Survey;
+  readonly root: string;
+
+  constructor({ root, daemon }: Pick<Call, "root" | "daemon">) {
+    const project = daemon?.tree.project(root);
+    this.root = root;
+    this.status = daemon && project ? daemon.tree.statusOf(project) : readStatus(root);
+    this.board = readBoard(root);
+    this.survey = survey({
+      cards: this.board.all(),
+      started: this.status.tasks,
+      finished: readFinished(root),
+      now: Date.now(),
+    });
+  }
+
+  of(card: Card): Target {
+    const readiness = this.survey.judge(card);
+    return { id: card.id ?? readiness.started?.id ?? null, title: card.title, card, readiness };
+  }
+
+  /** For an id that the daemon gave out. Null if nothing is left of the task. */
+  byId(id: string): Target | null {
+    const started = this.status.tasks.find((task) => task.id === id);
+    const card =
+      ownCard(this.board, id) ??
+      (started && this.board.all().find((one) => this.survey.judge(one).started === started));
+    if (card) return this.of(card);
+    if (started) return { id, title: started.title, card: null, readiness: startedReadiness(started) };
+    const last = /^[\w-]+$/.test(id) ? latestRun(this.root, id) : null;
+    return (
+      last && {
+        id,
+        title: last.work.title,
+        card: null,
+        readiness: { state: "idle", reason: "It is no longer on the board." },
+      }
+    );
+  }
+
+  find(ref: TaskRef): Target {
+    return ("id" in ref && !this.board.byId(ref.id) && this.byId(ref.id)) || this.of(this.board.find(ref));
+  }
+
+  started(): Target[] {
+    return this.status.tasks.flatMap(({ id }) => this.byId(id) ?? []);
+  }
+
+  holder(): TaskStatus | undefined {
+    return holderOf(this.status.tasks, (task) => this.survey.sighting(task));
+  }
+
+  /** Why no ready task starts, until a person acts. */
+  obstacle(): Obstacle | null {
+    const { problem, tasks } = this.status;
+    if (problem !== null) return { reason: problem, next: null };
+    if (readProject(this.root)?.paused)
+      return { reason: "The project is paused.", next: "clt agent resume, or clt run --force" };
+    const paused = tasks.find(({ phase }) => phase === "paused");
+    if (paused) return { reason: paused.reason, next: "clt run, once that is put right" };
+    const holder = this.holder();
+    if (!holder) return null;
+    const decide =
+      holder.phase === "review"
+        ? `clt approve ${holder.id} or clt reject ${holder.id} "reason"`
+        : `clt resume ${holder.id} or clt done ${holder.id}`;
+    return {
+      reason: `"${holder.title}" waits for you with its changes in the checkout, and other tasks would build on them.`,
+      next: `${decide}; or name a task, as in clt run todo 1`,
+    };
+  }
+
+  /** Why no ready task starts just now. */
+  delay(): Obstacle | null {
+    const { tasks, working } = this.status;
+    const ahead = tasks.find((task) => hasTurn(task) || task.phase === "resting");
+    if (ahead)
+      return {
+        reason: `"${ahead.title}" has the checkout, where one task works at a time. ${ahead.reason}`,
+        next: null,
+      };
+    return working ? null : { reason: "Nothing is working through this board.", next: "clt run" };
+  }
+}
+
+export function refusal(target: Target, what: string): Failure {
+  const { reason, next } = explained(target);
+  return new Failure(
+    "not-possible",
+    `"${target.title}" ${what}. ${reason}`,
+    next === null ? undefined : `Next: ${next}`,
+  );
+}
+
+/** The id under which a task's runs are kept. */
+export function ranAs(target: Target, root: string): string {
+  if (target.id !== null && (generationsOf(root, target.id).length > 0 || target.readiness.started?.generation))
+    return target.id;
+  throw new Failure(
+    "not-found",
+    `"${target.title}" has no run on record.`,
+    "`clt history` lists the runs that are kept.",
+  );
+}

@@ -1,0 +1,42 @@
+import type { ProjectContext } from "../../../machines/project/schedule.ts";
+import { isActive } from "../../../machines/rules/status.ts";
+import type { InputOf } from "./index.ts";
+import { daemonOf, idOf, lookAt, watch, type OrderCall } from "./orders.ts";
+import { explained, Standing, type Explained } from "./standing.ts";
+
+export interface Waited {
+  tasks: Explained[];
+  timedOut: boolean;
+}
+
+export async function wait(input: InputOf<"wait">, call: OrderCall): Promise<Waited> {
+  const { tree } = daemonOf(call);
+  const standing = await lookAt(call);
+  const named: string[] = [];
+  for (const ref of input.tasks ?? []) named.push(await idOf(call.root, ref, standing.find(ref)));
+  if (named.length > 0) call.progress({ repeatWith: { ...input, tasks: named.map((id) => ({ id })) } });
+
+  // With no task named, the answer covers each task that was started at any time during the wait.
+  const seen = new Set<string>();
+  const ended = new Set(named.filter((id) => standing.byId(id)?.readiness.state === "done"));
+  const isOver = (project: ProjectContext) => {
+    for (const id of seen) if (!(id in project.tasks)) ended.add(id);
+    for (const id of Object.keys(project.tasks)) seen.add(id);
+    const hasSettled = (id: string) => {
+      const task = project.tasks[id];
+      return task ? !isActive(task) && task.phase !== "subtasks" : ended.has(id);
+    };
+    return !tree.isBusy(project) || (named.length > 0 && named.every(hasSettled));
+  };
+  const timeout = input.timeout === undefined ? null : AbortSignal.timeout(input.timeout * 1_000);
+  let over = false;
+  await watch(
+    call,
+    (project) => (over = isOver(project)),
+    AbortSignal.any(timeout ? [call.signal, timeout] : [call.signal]),
+  );
+
+  const after = new Standing(call);
+  const tasks = (named.length > 0 ? named : [...seen]).flatMap((id) => after.byId(id) ?? []);
+  return { tasks: tasks.map(explained), timedOut: !over && timeout?.aborted === true };
+}

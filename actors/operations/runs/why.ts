@@ -1,0 +1,51 @@
+import { reviveDaemon } from "../../daemon/wake.ts";
+import type { Call } from "../operation.ts";
+import type { InputOf } from "./index.ts";
+import { explained, Standing, type Explained, type Obstacle, type Target } from "./standing.ts";
+
+const listedMax = 20;
+
+export interface BoardAnswer extends Obstacle {
+  ready: number;
+  /** Started tasks, then those in Todo that are not ready. */
+  tasks: Explained[];
+  more: number;
+}
+
+function whyTask(standing: Standing, target: Target): Explained {
+  const answer = explained(target);
+  if (answer.state !== "ready") return answer;
+  const [first] = standing.survey.candidates(null);
+  const turn = first && first !== target.card ? `"${first.title}" comes before it.` : "It starts next.";
+  const { reason, next } = standing.obstacle() ?? standing.delay() ?? { reason: turn, next: null };
+  return { ...answer, reason: `${answer.reason} ${reason}`, next };
+}
+
+function whyBoard(standing: Standing): BoardAnswer {
+  const unstarted = standing.board
+    .all()
+    .filter((card) => card.status === "todo" || card.status === "doing")
+    .map((card) => standing.of(card))
+    .filter(({ readiness }) => !readiness.started);
+  const ready = unstarted.filter(({ readiness }) => readiness.state === "ready").length;
+  const tasks = [
+    ...standing.started(),
+    ...unstarted.filter(({ readiness }) => readiness.state !== "ready" && readiness.state !== "done"),
+  ];
+  const nothing = { reason: "No task is ready.", next: tasks.length === 0 ? 'clt add "…"' : null };
+  const answer =
+    standing.obstacle() ??
+    (ready === 0 ? nothing : (standing.delay() ?? { reason: "The next task is starting.", next: null }));
+  return {
+    ...answer,
+    ready,
+    tasks: tasks.slice(0, listedMax).map(explained),
+    more: Math.max(tasks.length - listedMax, 0),
+  };
+}
+
+export async function why({ task }: InputOf<"anyTask">, call: Call): Promise<Explained | BoardAnswer> {
+  await reviveDaemon(call);
+  const standing = new Standing(call);
+  return task ? whyTask(standing, standing.find(task)) : whyBoard(standing);
+}

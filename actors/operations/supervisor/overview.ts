@@ -1,0 +1,111 @@
+/** All projects at a glance. */
+import { join } from "node:path";
+import { isActive, type TaskStatus } from "../../../machines/rules/status.ts";
+import type { Settings } from "../../../machines/rules/settings.ts";
+import { explain } from "../../../runtime/errors.ts";
+import { readBoard } from "../../board/board.ts";
+import { knownProjects, type Project } from "../../config/registry.ts";
+import { loadSettings } from "../../config/settings.ts";
+import { describe } from "../../daemon/client.ts";
+import { findDaemon } from "../../daemon/start.ts";
+import { reviveDaemon } from "../../daemon/wake.ts";
+import { RunLog, type LogLine } from "../../guardian/run-log.ts";
+import { stateFolder } from "../../state/paths.ts";
+import { readStatus } from "../../state/published.ts";
+import type { Call } from "../operation.ts";
+import { recentRuns } from "../runs/history.ts";
+
+const recentMax = 5;
+const logLinesMax = 20;
+
+export interface ProjectOverview extends Pick<Project, "root" | "name" | "registered" | "paused"> {
+  todo: number | null;
+  doing: number | null;
+  tasks: TaskStatus[];
+  settings: Pick<Settings, "agent" | "model" | "effort" | "access" | "review"> | null;
+  problem: string | null;
+}
+
+function overviewOf({ root, name, registered, paused }: Project, call: Call): ProjectOverview {
+  const { tasks, problem } = readStatus(root);
+  const overview: ProjectOverview = {
+    root,
+    name,
+    registered,
+    paused,
+    todo: null,
+    doing: null,
+    tasks,
+    settings: null,
+    problem,
+  };
+  try {
+    const board = readBoard(root);
+    [overview.todo, overview.doing] = [board.cards("todo").length, board.cards("doing").length];
+    const loaded = loadSettings(root, call.env);
+    const { agent, model, effort, access, review } = loaded.settings;
+    return { ...overview, settings: { agent, model, effort, access, review }, problem: problem ?? loaded.problem };
+  } catch (error) {
+    return { ...overview, problem: explain(error) };
+  }
+}
+
+/** Restarts a dead daemon if any project has work under way. */
+async function allProjects(call: Call): Promise<Project[]> {
+  const all = knownProjects((problem) => call.warn?.(problem));
+  const busy = all.find(({ root }) => readStatus(root).tasks.some(isActive));
+  if (busy) await reviveDaemon({ ...call, root: busy.root });
+  return all;
+}
+
+export async function projects(_input: unknown, call: Call): Promise<ProjectOverview[]> {
+  return (await allProjects(call)).filter(({ registered }) => registered).map((project) => overviewOf(project, call));
+}
+
+async function latestRuns(all: readonly Project[]) {
+  const runs = await Promise.all(
+    all.map(async ({ root, name }) =>
+      (await recentRuns(root, recentMax)).map((run) => ({ root, project: name, ...run })),
+    ),
+  );
+  return runs
+    .flat()
+    .sort((a, b) => b.startedAt - a.startedAt)
+    .slice(0, recentMax);
+}
+
+export async function status(_input: unknown, call: Call) {
+  const all = await allProjects(call);
+  const connection = await findDaemon();
+  const described = connection && (await describe(connection).catch(() => null));
+  connection?.close();
+  return {
+    stateFolder: stateFolder(),
+    store: join(stateFolder(), "store"),
+    daemon: connection && {
+      pid: connection.peer.pid,
+      version: connection.peer.version,
+      serving: described?.serving ?? null,
+    },
+    projects: all
+      .filter(({ root, registered }) => registered || readStatus(root).tasks.length > 0)
+      .map((project) => overviewOf(project, call)),
+    runs: await latestRuns(all),
+  };
+}
+
+export async function logs(_input: unknown, call: Call) {
+  const runs = await latestRuns(await allProjects(call));
+  return Promise.all(
+    runs.map(async (run) => {
+      const lines: LogLine[] = [];
+      for await (const page of new RunLog(run.root, run.id, run.run, {
+        raw: false,
+        env: call.env,
+        tail: logLinesMax,
+      }).pages(true))
+        lines.push(...page);
+      return { ...run, lines };
+    }),
+  );
+}

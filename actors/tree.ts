@@ -1,0 +1,116 @@
+/** The supervision tree: which machine does what to the world, and what happens when it crashes. */
+import { daemonId } from "../machines/actions.ts";
+import { daemonMachine, type DaemonContext, type DaemonEvent } from "../machines/daemon.ts";
+import { guardianMachine } from "../machines/guardian.ts";
+import { projectMachine, type ProjectRequest } from "../machines/project/machine.ts";
+import type { ProjectContext } from "../machines/project/schedule.ts";
+import { isActive, type ProjectStatus } from "../machines/rules/status.ts";
+import { workerMachine } from "../machines/worker/machine.ts";
+import type { Kind, Store } from "../runtime/actor.ts";
+import type { Clock } from "../runtime/clock.ts";
+import { errnoOf, Failure } from "../runtime/errors.ts";
+import { Host } from "../runtime/host.ts";
+import type { ChildSpec } from "../runtime/supervision.ts";
+import { guardianEffects } from "./guardian/effects.ts";
+import { projectEffects } from "./project/effects.ts";
+import { projectKey } from "./state/paths.ts";
+import type { Surroundings } from "./surroundings.ts";
+import { workerEffects } from "./worker/effects.ts";
+
+const spec: ChildSpec = {
+  strategy: "oneForOne",
+  restartsMax: 3,
+  windowMs: 60_000,
+  backoffMs: 200,
+  onExhausted: "setAside",
+};
+
+const kindsFor = (around: Surroundings): Record<string, Kind> => ({
+  daemon: { machine: daemonMachine, migrations: [], effects: {}, spec },
+  project: { machine: projectMachine, migrations: [], effects: projectEffects(around), spec },
+  worker: { machine: workerMachine, migrations: [], effects: workerEffects(around), spec },
+  // A worker whose guardian is set aside would wait for it for ever.
+  guardian: {
+    machine: guardianMachine,
+    migrations: [],
+    effects: guardianEffects(around),
+    spec: { ...spec, onExhausted: "escalate" },
+  },
+});
+
+/** A failed system call, or a Failure, is the world's fault and is waited out. Anything else is a bug of ours. */
+const isTrouble = (error: unknown): boolean => error instanceof Failure || errnoOf(error) !== undefined;
+
+export class Tree {
+  readonly host: Host;
+
+  constructor(store: Store, clock: Clock, around: Omit<Surroundings, "tasksOf">, jobs: number) {
+    const tasksOf = (root: string) => Object.values(this.project(root)?.tasks ?? {});
+    this.host = new Host({ kinds: kindsFor({ ...around, tasksOf }), store, clock, isTrouble });
+    this.host.spawnRoot(daemonId, "daemon", null);
+    const workers = [...this.host.rows].flatMap(([id, { kind }]) => (kind === "worker" ? id : []));
+    this.host.post<DaemonEvent>(daemonId, { type: "configured", jobs, workers });
+  }
+
+  get root(): DaemonContext | undefined {
+    return this.host.rows.get(daemonId)?.snapshot.context as DaemonContext | undefined;
+  }
+
+  project(root: string): ProjectContext | undefined {
+    return this.projectById(projectKey(root));
+  }
+
+  /** Of the project that the actor is, or belongs to. */
+  projectById(actor: string): ProjectContext | undefined {
+    const row = this.host.rows.get(actor.split("/")[0] ?? "");
+    return row?.kind === "project" ? (row.snapshot.context as ProjectContext) : undefined;
+  }
+
+  projects(): ProjectContext[] {
+    return [...this.host.rows.values()].flatMap((row) =>
+      row.kind === "project" ? (row.snapshot.context as ProjectContext) : [],
+    );
+  }
+
+  tellDaemon(event: DaemonEvent): Promise<void> {
+    return this.host.send(daemonId, event);
+  }
+
+  /** Starts the project's actor if need be. */
+  tell(root: string, event: ProjectRequest): Promise<void> {
+    return this.tellDaemon({ type: "route", project: projectKey(root), root, event });
+  }
+
+  wake(root: string): void {
+    this.host.post<DaemonEvent>(daemonId, { type: "route", project: projectKey(root), root, event: { type: "wake" } });
+  }
+
+  /** Whether the project has looked at its board since it was last told anything. */
+  hasLooked(root: string): boolean {
+    const row = this.host.rows.get(projectKey(root));
+    return !row || row.snapshot.value === "idle" || row.setAside !== null || this.host.troubles.has(projectKey(root));
+  }
+
+  /** Whether anything will happen in it without a person. */
+  isBusy({ root, id, orders, tasks }: ProjectContext): boolean {
+    if (this.host.rows.get(id)?.setAside) return false;
+    return orders.length > 0 || Object.values(tasks).some(isActive) || !this.hasLooked(root);
+  }
+
+  statusOf({ id, tasks, orders, served, problem, halted }: ProjectContext): ProjectStatus {
+    const { rows, troubles, storeTrouble } = this.host;
+    const troubleOf = (actor: string) => [...troubles].find(([other]) => `${other}/`.startsWith(`${actor}/`))?.[1];
+    const setAside = rows.get(id)?.setAside;
+    const crashed = setAside && `clt failed while handling this project: ${setAside} Try \`clt agent retry\`.`;
+    return {
+      tasks: Object.values(tasks).map((task) => ({ ...task, reason: troubleOf(`${id}/${task.id}`) ?? task.reason })),
+      working: served || orders.length > 0,
+      problem:
+        storeTrouble ??
+        crashed ??
+        troubles.get(id) ??
+        problem ??
+        (halted && `${halted} Put that right, then \`clt run\`.`),
+    };
+  }
+}

@@ -1,0 +1,95 @@
+/** What a worker writes on the board, once its run is open. Each write first looks whether it has been made. */
+import { sightingOf } from "../../machines/rules/survey.ts";
+import { isDone, type Card } from "../../machines/rules/task.ts";
+import { completionNote, type Halt, type Work } from "../../machines/rules/work.ts";
+import type { Posting } from "../../machines/worker/course.ts";
+import type { WorkerResult } from "../../machines/worker/machine.ts";
+import { errnoOf, Failure } from "../../runtime/errors.ts";
+import type { Board, BoardEdit, Change } from "../board/board.ts";
+import { digestOf } from "../state/paths.ts";
+import { haltOf, readRequests } from "../state/requests.ts";
+
+export const oneLine = (text: string): string => text.replace(/\s+/g, " ").trim().slice(0, 2_000);
+
+/** The same key always gives the same id, which is how a repeated `add` finds its own card. */
+export const derivedId = (key: string): string => `f${digestOf(key).slice(-6)}0`;
+
+/** Should a person have copied the card, the one in Doing is ours. */
+export function ownCard(board: Board, id: string): Card | undefined {
+  return board.cards("doing").find((card) => card.id === id) ?? board.all().find((card) => card.id === id);
+}
+
+/** What a person has asked for and the worker has not yet taken in. */
+export function requestedHalt({ root, id, next }: Work): Halt | null {
+  const halts = readRequests(root)
+    .filter(({ task }) => task === id)
+    .map(haltOf);
+  const isNew = (halt: Halt) => halt.kind !== "block" || next.kind !== "wait" || next.reason !== halt.reason;
+  return halts.find(({ kind }) => kind === "release") ?? halts.slice(-1).find(isNew) ?? null;
+}
+
+function marksOf({ next, session }: Work, card: Card): Change {
+  const marks: Change = session && card.session?.id !== session.id ? { session } : {};
+  if (next.kind !== "wait") return marks;
+  if (next.phase === "stopped") return card.stopped ? marks : { ...marks, stopped: true };
+  const kind = next.phase === "review" ? "REVIEW" : "BLOCKED";
+  const text = oneLine(next.reason);
+  const noted = card.note?.kind === kind && (kind === "BLOCKED" || card.note.text === text);
+  return noted ? marks : { ...marks, note: { kind, text } };
+}
+
+/** Makes the card say that the task waits. A card that is elsewhere, or that cannot be read, is left alone. */
+export function markCard({ board, change }: BoardEdit, work: Work): WorkerResult {
+  const card = ownCard(board, work.id);
+  const sighting = sightingOf(card);
+  if (sighting === "taken") return { type: "taken", halt: { kind: "release" } };
+  const marks = card && sighting === "inDoing" && !card.error ? marksOf(work, card) : {};
+  if (card && Object.keys(marks).length > 0) change(card, marks);
+  return { type: "recorded" };
+}
+
+export function completeCard({ board, change }: BoardEdit, work: Work): WorkerResult {
+  const { id, run, session, fingerprint } = work;
+  if (!run) throw new Error(`Task ${id} cannot finish without a run`);
+  let card = ownCard(board, id);
+  if (card && isDone(card)) return { type: "recorded" };
+  const sighting = sightingOf(card);
+  if (sighting === "taken") return { type: "taken", halt: { kind: "release" } };
+  if (sighting === "vanished" && !run.approved) return { type: "vanished" };
+  card ??= board.all().find((one) => one.id === null && !isDone(one) && one.fingerprint === fingerprint);
+  const note = { kind: "COMPLETED", text: oneLine(completionNote(run)) } as const;
+  if (card)
+    change(
+      card,
+      card.error ? { status: "done" } : { status: "done", id, note, stopped: false, ...(session && { session }) },
+    );
+  return { type: "recorded" };
+}
+
+function postOne({ board, add, change }: BoardEdit, task: string, posting: Posting): void {
+  if (posting.kind === "add") {
+    const { key, text, criteria, blocked, depth, status } = posting;
+    const id = derivedId(key);
+    // Only an open card makes a follow-up needless: the same trouble can come back after it was dealt with.
+    const earlier = ownCard(board, id);
+    const fresh = earlier && isDone(earlier) ? derivedId(`${key} ${task}`) : id;
+    if (ownCard(board, fresh)) return;
+    const note = blocked === undefined ? undefined : ({ kind: "BLOCKED", text: oneLine(blocked) } as const);
+    return void add(status, { id: fresh, text, criteria, note, options: { from: task, depth } });
+  }
+  const card = ownCard(board, task);
+  if (!card || card.error || sightingOf(card) !== "inDoing") return;
+  if (posting.kind === "session") change(card, { session: posting.session });
+  else if (!card.text.includes(oneLine(posting.text))) change(card, { note: { text: oneLine(posting.text) } });
+}
+
+export function postAll(edit: BoardEdit, task: string, postings: readonly Posting[]): void {
+  for (const posting of postings) {
+    try {
+      postOne(edit, task, posting);
+    } catch (error) {
+      // A message that the board refuses, as too long say, stays in the inbox and must not hold up its task.
+      if (!(error instanceof Failure) || errnoOf(error)) throw error;
+    }
+  }
+}

@@ -1,0 +1,103 @@
+/** Notices when a run changes what it is judged by, or what will later run as the person. */
+import { createHash } from "node:crypto";
+import { readFileSync, statSync } from "node:fs";
+import { basename, join, normalize } from "node:path";
+import { holdsCommand, type Card } from "../../machines/rules/task.ts";
+import type { Plan, Work } from "../../machines/rules/work.ts";
+import { listFolder, readText } from "../../runtime/files.ts";
+import { projectPath } from "../state/paths.ts";
+
+type Guard = Work["guard"];
+
+const fileBytesMax = 4 << 20;
+
+const configuration =
+  /^(\.?(vitest|vite|jest|playwright|cypress|karma|ava|eslint|prettier|nextest)\.(config|conf|workspace)\..+|\.(mocharc|eslintrc|eslintignore|prettierignore|npmrc|rspec|nycrc|c8rc|coveragerc|golangci)(\..+)?|tsconfig(\..+)?\.json|pytest\.ini|conftest\.py|tox\.ini|noxfile\.py|setup\.cfg|mypy\.ini|\.?ruff\.toml|phpunit\.xml(\.dist)?|(GNUm|M|m)akefile|[Jj]ustfile|Rakefile|Taskfile\.ya?ml)$/;
+
+/** These also list dependencies, which a task may change freely. Each gives the part that decides how checks run. */
+const partly: Record<string, (text: string) => unknown> = {
+  "package.json"(text) {
+    const { scripts, jest, mocha, ava, eslintConfig } = JSON.parse(text) as Record<string, unknown>;
+    return [scripts, jest, mocha, ava, eslintConfig];
+  },
+  "pyproject.toml": (text) =>
+    text.split(/^(?=\[)/m).filter((table) => /^\[tool\.(pytest|coverage|mypy|ruff|tox)/.test(table)),
+};
+
+const digest = (data: string | Buffer): string => createHash("sha256").update(data).digest("hex").slice(0, 16);
+
+function digestFile(path: string): string | null {
+  try {
+    const stat = statSync(path);
+    if (!stat.isFile() || stat.size > fileBytesMax) return null;
+    const part = partly[basename(path)];
+    return digest(part ? JSON.stringify(part(readFileSync(path, "utf8"))) : readFileSync(path));
+  } catch {
+    // Missing, unreadable or no longer valid: each differs from a digest.
+    return null;
+  }
+}
+
+/** The script that a check starts, as in `./check.sh` or `node test.js`, but not files that it is merely given. */
+const scriptsIn = (command: string): string[] =>
+  [...command.matchAll(/(?:^|[;&|]\s*)(?:(?:sh|bash|node|python3?|ruby|perl)\s+)?([\w.][\w./-]*)/g)].flatMap(
+    ([, word]) => word ?? [],
+  );
+
+function guardedFiles(root: string, { directory, settings }: Plan): string[] {
+  if (settings.verify.length === 0) return ["clt.toml"];
+  const nearby = [...new Set([".", directory])].flatMap((folder) => {
+    const names = statSync(join(root, folder), { throwIfNoEntry: false })?.isDirectory()
+      ? listFolder(join(root, folder))
+      : [];
+    return names.filter((name) => configuration.test(name) || name in partly).map((name) => join(folder, name));
+  });
+  return ["clt.toml", ...nearby, ...settings.verify.flatMap(scriptsIn).map((path) => normalize(join(directory, path)))];
+}
+
+const isVouched = (root: string, card: Card): boolean =>
+  readText(projectPath(root, "vouched", card.fingerprint)) === JSON.stringify(card.options.verify ?? []);
+
+const cardKey = (card: Card): string =>
+  `card:${digest(JSON.stringify([card.body, card.options.verify, card.options.type]))}`;
+
+/** Those that could start without a person. */
+const commandCards = (cards: readonly Card[]) =>
+  cards.filter((card) => (card.status === "todo" || card.status === "doing") && holdsCommand(card));
+
+function fileDigests(root: string, plan: Plan): Guard {
+  const digests = guardedFiles(root, plan).map((path) => [path, digestFile(join(root, path))] as const);
+  return Object.fromEntries(digests.filter((entry): entry is [string, string] => entry[1] !== null));
+}
+
+const cardLabel = (card: Card) => `the command card "${card.title}"`;
+
+/** What stands now is taken as the person's, except what this task has been seen to change. */
+export function takeGuard({ root, guard, tampered }: Work, plan: Plan, cards: readonly Card[]): Guard {
+  if (plan.type !== "agent") return {};
+  const own = commandCards(cards).filter((card) => !tampered.includes(cardLabel(card)));
+  const now: Guard = { ...fileDigests(root, plan), ...Object.fromEntries(own.map((card) => [cardKey(card), ""])) };
+  for (const path of tampered) {
+    if (guard[path] === undefined) delete now[path];
+    else now[path] = guard[path];
+  }
+  return now;
+}
+
+export function findTampering(
+  { root, guard, run }: Work,
+  changed: readonly string[],
+  cards: readonly Card[],
+): string[] {
+  if (run?.plan.type !== "agent") return [];
+  const now = fileDigests(root, run.plan);
+  const paths = Object.keys({ ...guard, ...now }).filter(
+    (path) => !path.startsWith("card:") && guard[path] !== now[path],
+  );
+  const deeper =
+    run.plan.settings.verify.length === 0
+      ? []
+      : changed.filter((path) => configuration.test(basename(path)) && !(path in now));
+  const added = commandCards(cards).filter((card) => !(cardKey(card) in guard) && !isVouched(root, card));
+  return [...new Set([...paths, ...deeper, ...added.map(cardLabel)])].slice(0, 20);
+}

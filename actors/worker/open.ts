@@ -1,0 +1,79 @@
+/** The start of a run: the card moves to Doing, the plan is frozen, and the checkout is recorded. */
+import { mayStart, sightingOf, survey } from "../../machines/rules/survey.ts";
+import type { Card } from "../../machines/rules/task.ts";
+import type { Plan, Work } from "../../machines/rules/work.ts";
+import type { WorkerResult } from "../../machines/worker/machine.ts";
+import { changeBoard, type BoardEdit } from "../board/board.ts";
+import { rescue, snapshot } from "../git/snapshots.ts";
+import type { Env } from "../redact.ts";
+import { readFinished } from "../state/published.ts";
+import { indexRun, writeCheckpoint } from "../state/runs.ts";
+import { requireEnv, type Surroundings } from "../surroundings.ts";
+import { derivedId, oneLine, ownCard, requestedHalt } from "./cards.ts";
+import { takeGuard } from "./guard.ts";
+import { planFor } from "./plan.ts";
+
+/** A task that has changed what it is judged by goes on being judged by what stood before. */
+function planOfNewRun(work: Work, card: Card | undefined, env: Env): Plan | null {
+  const earlier = work.run?.plan ?? null;
+  if (!card || card.error) return earlier;
+  const plan = planFor(card, work, env);
+  if (!earlier || work.tampered.length === 0) return plan;
+  const { verify, setup, review } = earlier.settings;
+  return { ...earlier, text: plan.text, settings: { ...plan.settings, verify, setup, review } };
+}
+
+/** The board has been unlocked since the card was picked, so it must still be there, and still ready. */
+function startCard({ board, change }: BoardEdit, work: Work, around: Surroundings): Card | undefined {
+  const { root, id, fingerprint } = work;
+  const own = ownCard(board, id);
+  if (own?.status === "doing" && !own.claim) return own;
+  const started = around.tasksOf(root).filter((task) => task.id !== id);
+  const { judge } = survey({ cards: board.all(), started, finished: readFinished(root), now: Date.now() });
+  const sameText = (card: Card) => card.id === null && card.fingerprint === fingerprint;
+  const card = (own ? [own] : board.all().filter(sameText)).find((one) => mayStart(one, judge(one), work.named));
+  return card && change(card, { id, status: "doing", claim: null });
+}
+
+/** A rejected goal has nothing of its own to run again, so the reason becomes its next subtask. */
+function backToWork({ board, add, change }: BoardEdit, work: Work, card: Card): Card {
+  if (card.error) return card;
+  const subtask = derivedId(`${work.id} ${work.generation}`);
+  if (card.subtasks && work.run && work.said && !ownCard(board, subtask))
+    add("todo", { id: subtask, text: work.said }, card);
+  const held = card.note?.kind === "BLOCKED" || (card.note?.kind === "REVIEW" && work.fresh);
+  if (!held && !card.stopped) return card;
+  const text = oneLine(work.said ?? "Back at work.");
+  return change(ownCard(board, work.id) ?? card, {
+    stopped: false,
+    ...(held && { note: { kind: "UNBLOCKED", text } }),
+  });
+}
+
+export async function open(work: Work, around: Surroundings): Promise<WorkerResult> {
+  const { root, id } = work;
+  const env = requireEnv(around, work);
+  // From here on, a person's command on this card leaves a request.
+  if (!work.run) writeCheckpoint(work);
+  const found = await changeBoard(root, (edit) => {
+    const halt = requestedHalt(work);
+    if (halt) return { halt };
+    const card = work.run ? ownCard(edit.board, id) : startCard(edit, work, around);
+    if (!card && !work.run) return { halt: { kind: "release" } as const };
+    const blocker = card?.note?.kind === "BLOCKED" ? card.note.text : null;
+    const inPlace = card && sightingOf(card) === "inDoing";
+    return { card: inPlace ? backToWork(edit, work, card) : card, blocker, cards: () => edit.board.all() };
+  });
+  if (found.halt) return { type: "taken", halt: found.halt };
+
+  const fresh = work.fresh ? planOfNewRun(work, found.card, env) : null;
+  const plan = fresh ?? work.run?.plan;
+  if (!plan) return { type: "taken", halt: { kind: "release" } };
+  const guard = takeGuard(work, plan, plan.type === "agent" ? found.cards() : []);
+  const generation = work.generation + (fresh ? 1 : 0);
+  const tree = await snapshot(root);
+  const resumedAt = fresh ? "" : `.${work.run?.processes.length}`;
+  if (plan.type === "agent" && (fresh || !work.run?.approved)) await rescue(root, `${id}/${generation}${resumedAt}`);
+  if (fresh) indexRun(root, id, generation);
+  return { type: "opened", plan: fresh, session: found.card?.session ?? null, blocker: found.blocker, tree, guard };
+}

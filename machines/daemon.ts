@@ -1,0 +1,134 @@
+/** The root: starts projects, and shares out what they have in common, which is job slots and agents. */
+import { setup } from "xstate";
+import { hostActions, type Stamped } from "./actions.ts";
+import { pauseNeedsPerson, type Pause } from "./rules/status.ts";
+import type { AgentName } from "./rules/task.ts";
+
+const longestPauseMs = 30 * 60_000;
+
+interface Applicant {
+  worker: string;
+  agent: AgentName | null;
+}
+
+export interface DaemonContext {
+  jobs: number;
+  holders: string[];
+  /** First come, first served. A project asks again only after its last task, which makes that fair between them. */
+  queue: Applicant[];
+  pauses: Partial<Record<AgentName, Pause>>;
+}
+
+export type DaemonEvent =
+  | { type: "route"; project: string; root: string; event: { type: string } }
+  /** `workers` are those that exist, when the store may have lost some. */
+  | { type: "configured"; jobs: number; workers?: string[] }
+  | ({ type: "slot.wanted" | "slot.taken" | "slot.freed" | "agent.answered" } & Applicant)
+  | ({ type: "agent.unavailable"; worker: string; resetsAt: number | null; backoff: number } & Pick<
+      Pause,
+      "agent" | "cause" | "detail"
+    >)
+  /** A person wants it tried now. A mere `clt run` does not cut a usage limit short. */
+  | { type: "agents.retry"; all: boolean };
+
+type Event = Stamped<DaemonEvent>;
+
+const mapPauses = (context: DaemonContext, change: (pause: Pause) => Pause | null): DaemonContext => ({
+  ...context,
+  pauses: Object.fromEntries(
+    Object.values(context.pauses)
+      .flatMap((pause) => change(pause) ?? [])
+      .map((pause) => [pause.agent, pause]),
+  ),
+});
+
+function keeping(context: DaemonContext, keep: (worker: string) => boolean): DaemonContext {
+  const kept = {
+    ...context,
+    holders: context.holders.filter(keep),
+    queue: context.queue.filter(({ worker }) => keep(worker)),
+  };
+  return mapPauses(kept, (pause) => (pause.probe === null || keep(pause.probe) ? pause : { ...pause, probe: null }));
+}
+
+function paused(earlier: Pause | undefined, event: Extract<Event, { type: "agent.unavailable" }>): Pause {
+  const { agent, cause, detail, resetsAt, backoff, at } = event;
+  // Runs that meet the same outage together count as one strike.
+  const strikes = earlier && earlier.until > at ? earlier.strikes : (earlier?.strikes ?? 0) + 1;
+  const guess = at + Math.min(backoff * 1_000 * 2 ** (strikes - 1), longestPauseMs);
+  const until = Math.max(resetsAt !== null && resetsAt > at ? resetsAt : guess, earlier?.until ?? 0);
+  return { agent, cause, detail, until, strikes, probe: null };
+}
+
+function updated(context: DaemonContext, event: Exclude<Event, { type: "route" }>): DaemonContext {
+  const others = (worker: string) => !("worker" in event) || worker !== event.worker;
+  switch (event.type) {
+    case "configured":
+      return keeping({ ...context, jobs: event.jobs }, (worker) => event.workers?.includes(worker) ?? true);
+    case "slot.wanted": {
+      const rest = keeping(context, others);
+      return { ...rest, queue: [...rest.queue, { worker: event.worker, agent: event.agent }] };
+    }
+    case "slot.taken":
+      return { ...context, holders: [...context.holders.filter(others), event.worker] };
+    case "slot.freed":
+      return keeping(context, others);
+    // A run that was answered before the limit came proves nothing, so only the probe ends a pause.
+    case "agent.answered":
+      return mapPauses(context, (pause) => (pause.probe === event.worker ? null : pause));
+    case "agent.unavailable":
+      return { ...context, pauses: { ...context.pauses, [event.agent]: paused(context.pauses[event.agent], event) } };
+    case "agents.retry":
+      return mapPauses(context, (pause) =>
+        event.all || pauseNeedsPerson(pause.cause) ? { ...pause, until: 0, strikes: 0 } : pause,
+      );
+  }
+}
+
+const machine = setup({ types: { context: {} as DaemonContext, events: {} as Event }, actions: hostActions });
+
+const share = machine.enqueueActions(({ context, event, enqueue }) => {
+  if (event.type === "route") return;
+  const answer = (to: string, type: string, pause?: Pause) =>
+    enqueue({ type: "send", params: { to, event: { type, pause } } });
+  const next = updated(context, event);
+  const holders = [...next.holders];
+  const pauses = { ...next.pauses };
+  const queue: Applicant[] = [];
+  if (event.type === "agent.unavailable") answer(event.worker, "slot.denied", pauses[event.agent]);
+  for (const applicant of next.queue) {
+    const { worker, agent } = applicant;
+    const pause = agent === null ? undefined : pauses[agent];
+    if (pause && pause.until > event.at) {
+      answer(worker, "slot.denied", pause);
+    } else if (holders.length >= next.jobs || pause?.probe) {
+      queue.push(applicant);
+      if (event.type === "slot.wanted" && event.worker === worker) answer(worker, "slot.delayed");
+    } else {
+      if (pause) pauses[pause.agent] = { ...pause, probe: worker };
+      holders.push(worker);
+      answer(worker, "slot.granted");
+    }
+  }
+  enqueue.assign({ jobs: next.jobs, holders, queue, pauses });
+});
+
+export const daemonMachine = machine.createMachine({
+  id: "daemon",
+  context: { jobs: 0, holders: [], queue: [], pauses: {} },
+  on: {
+    route: {
+      actions: [
+        {
+          type: "spawn",
+          params: ({ event: { project, root } }) => ({ id: project, kind: "project", input: { id: project, root } }),
+        },
+        { type: "send", params: ({ event }) => ({ to: event.project, event: event.event }) },
+      ],
+    },
+    configured: { actions: share },
+    "slot.*": { actions: share },
+    "agent.*": { actions: share },
+    "agents.retry": { actions: share },
+  },
+});

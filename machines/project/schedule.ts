@@ -1,0 +1,191 @@
+/** What a project does with a fresh look at its board. */
+import { hasTurn, isActive, type Order, type TaskStatus } from "../rules/status.ts";
+import { holderOf, type Sighting } from "../rules/survey.ts";
+import type { Halt, Work } from "../rules/work.ts";
+import { newWork, statusOf, type Assignment } from "../worker/course.ts";
+import type { WorkerRequest } from "../worker/machine.ts";
+
+const closedOrdersMax = 20;
+const workedMax = 200;
+
+export interface ProjectContext {
+  id: string;
+  root: string;
+  tasks: Record<string, TaskStatus>;
+  /** Tasks whose worker kept crashing. */
+  setAside: string[];
+  orders: Order[];
+  /** Remembered so that a client which asks again, having lost the daemon, starts nothing twice. */
+  closed: Order[];
+  /** The daemon works through this project with no order. */
+  served: boolean;
+  problem: string | null;
+  /** The same failure has used up task after task without a change to any file. */
+  futile: { cause: string; tasks: string[] } | null;
+  halted: string | null;
+  /** For the next scan to clear away: applied requests, and the checkpoints of dismissed tasks. */
+  applied: string[];
+  dismissed: string[];
+  /** Since the scan under way began: `again` if the board may have changed, `stale` if we have. */
+  again: boolean;
+  stale: boolean;
+}
+
+export type Choice = Pick<Assignment, "id" | "title" | "fingerprint" | "agent" | "generation">;
+
+export interface Scan {
+  served: boolean;
+  paused: boolean;
+  problem: string | null;
+  requests: { name: string; task: string; halt: Halt }[];
+  /** Checkpoints of tasks that the store has lost. */
+  lost: Work[];
+  sightings: Record<string, Sighting>;
+  /** What each order would start next, by its id, and the daemon under "". Null if no task could start anyway. */
+  picks: Record<string, Choice | null> | null;
+  /** When the next claim on a Todo card runs out. */
+  claimEndsAt?: number;
+}
+
+export interface Schedule {
+  context: ProjectContext;
+  spawn: Work[];
+  tell: { task: string; event: WorkerRequest }[];
+  dismiss: string[];
+}
+
+export const replaceOrder = (context: ProjectContext, id: string | null, change: (order: Order) => Order) => ({
+  ...context,
+  orders: context.orders.map((order) => (order.id === id ? change(order) : order)),
+});
+
+export const workedOn = (order: Order, task: string): Order =>
+  order.worked.includes(task) ? order : { ...order, worked: [...order.worked, task].slice(-workedMax) };
+
+export function closeOrders(context: ProjectContext, isOver: (order: Order) => boolean): ProjectContext {
+  const over = context.orders.filter(isOver);
+  const orders = context.orders.filter((order) => !over.includes(order));
+  return { ...context, orders, closed: [...context.closed, ...over].slice(-closedOrdersMax) };
+}
+
+export function withoutTask(context: ProjectContext, id: string): ProjectContext {
+  const tasks = Object.fromEntries(Object.entries(context.tasks).filter(([key]) => key !== id));
+  return { ...context, tasks, setAside: context.setAside.filter((other) => other !== id) };
+}
+
+const withTask = (context: ProjectContext, task: TaskStatus): ProjectContext => ({
+  ...context,
+  tasks: { ...context.tasks, [task.id]: task },
+});
+
+/** Each stage acts alone. After one has, the board is scanned again, so no decision rests on an outdated picture. */
+export function schedule(before: ProjectContext, scan: Scan, at: number): Schedule {
+  const context = { ...before, served: scan.served && !scan.paused, problem: scan.problem, applied: [], dismissed: [] };
+  const nothing: Schedule = { context, spawn: [], tell: [], dismiss: [] };
+  const acted = restore(nothing, scan) ?? obey(nothing, scan);
+  if (acted) return { ...acted, context: { ...acted.context, again: true } };
+  return (
+    giveTurn(nothing) ??
+    start(nothing, scan, at) ?? { ...nothing, context: closeOrders(context, (order) => isOver(context, order, scan)) }
+  );
+}
+
+function restore(plan: Schedule, { lost }: Scan): Schedule | null {
+  if (lost.length === 0) return null;
+  const context = lost.reduce(
+    (sum, work) => withTask(sum, statusOf(work, "waiting", "It is being restored.")),
+    plan.context,
+  );
+  return { ...plan, context, spawn: lost };
+}
+
+/** The person wins: what they did to a started card is applied before anything else. */
+function obey(plan: Schedule, { requests, sightings }: Scan): Schedule | null {
+  let context = { ...plan.context, applied: requests.map(({ name }) => name) };
+  const wanted: Schedule["tell"] = requests.map(({ task, halt }) => ({ task, event: { type: "halt", halt } }));
+  for (const [task, sighting] of Object.entries(sightings)) {
+    if (sighting === "taken") wanted.push({ task, event: { type: "halt", halt: { kind: "release" } } });
+    if (sighting === "subtasksDone") wanted.push({ task, event: { type: "subtasks.done" } });
+  }
+  if (wanted.length === 0) return null;
+
+  const releases = wanted.filter(({ event }) => event.type === "halt" && event.halt.kind === "release");
+  const dismiss = context.setAside.filter((id) => releases.some(({ task }) => task === id));
+  context = { ...dismiss.reduce(withoutTask, context), dismissed: dismiss };
+  const tell = wanted.filter(({ task }) => task in context.tasks);
+  // Until each has answered, it counts as busy, so that it is not told again.
+  for (const { task } of tell) {
+    const status = context.tasks[task];
+    if (status && !hasTurn(status) && !context.setAside.includes(task))
+      context = withTask(context, { ...status, phase: "waiting" });
+  }
+  return { ...plan, context, tell, dismiss };
+}
+
+function giveTurn(plan: Schedule): Schedule | null {
+  const tasks = Object.values(plan.context.tasks);
+  const next = tasks.some(hasTurn) ? undefined : tasks.find(({ phase }) => phase === "queued");
+  if (!next) return null;
+  const context = withTask(plan.context, { ...next, phase: "waiting", reason: "It is starting." });
+  return { ...plan, context, tell: [{ task: next.id, event: { type: "turn" } }] };
+}
+
+function start(plan: Schedule, scan: Scan, at: number): Schedule | null {
+  const { context } = plan;
+  if (scan.picks === null || scan.problem !== null) return null;
+  const named = context.orders.find((order) => order.task !== null && !order.begun && scan.picks?.[order.id]);
+  if (named) return launch(plan, named, scan.picks[named.id]);
+  if (context.halted !== null) return null;
+
+  for (const order of [...context.orders, ...(context.served ? [null] : [])]) {
+    if (scan.paused && !order?.force) continue;
+    // Naming a task overrides whatever other tasks have left in the checkout.
+    const tasks = Object.values(context.tasks).filter((task) => !order?.task || task.order === order.id);
+    if (tasks.some(({ phase }) => phase === "resting" || phase === "paused")) continue;
+    const holder = holderOf(tasks, ({ id }) => scan.sightings[id]);
+    const isDue = (task: TaskStatus) =>
+      task.phase === "blocked" && (scan.sightings[task.id] === "unblocked" || (task.until ?? Infinity) <= at);
+    const due = coversBoard(order) ? (holder ? [holder] : tasks).find(isDue) : undefined;
+    if (due) {
+      const waking = withTask(context, { ...due, phase: "waiting" });
+      return {
+        ...plan,
+        context: waking,
+        tell: [{ task: due.id, event: { type: "recheck", order: order?.id ?? null } }],
+      };
+    }
+    const started = holder ? null : launch(plan, order, scan.picks[order?.id ?? ""]);
+    if (started) return started;
+  }
+  return null;
+}
+
+export const coversBoard = (order: Order | null): boolean =>
+  !order || (order.task === null && order.lane === null && !order.once);
+
+function launch(plan: Schedule, order: Order | null, pick: Choice | null | undefined): Schedule | null {
+  if (!pick) return null;
+  const named = order?.task === pick.id;
+  const work = newWork({
+    ...pick,
+    root: plan.context.root,
+    project: plan.context.id,
+    order: order?.id ?? null,
+    named,
+    options: order?.options ?? {},
+    message: named ? order.message : null,
+  });
+  const context = replaceOrder(plan.context, work.order, (old) =>
+    named || (old.once && old.task === null) ? { ...old, task: pick.id, begun: true } : old,
+  );
+  return { ...plan, context: withTask(context, statusOf(work, "waiting", "It is starting.")), spawn: [work] };
+}
+
+/** Asked only when nothing could be started. */
+function isOver({ tasks }: ProjectContext, order: Order, scan: Scan): boolean {
+  const all = Object.values(tasks);
+  if (order.task === null) return !all.some(isActive);
+  if (all.some((task) => isActive(task) && (task.order === order.id || task.id === order.task))) return false;
+  const hasMore = !order.begun || tasks[order.task]?.phase === "subtasks";
+  return !hasMore || !all.some(hasTurn) || scan.problem !== null;
+}

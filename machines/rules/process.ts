@@ -1,0 +1,82 @@
+/** What a worker asks of a guardian, and what it hears back. */
+import type { Mail } from "./mail.ts";
+import type { Settings } from "./settings.ts";
+import type { Pause } from "./status.ts";
+
+export type Job =
+  | ({ kind: "agent"; prompt: string; session: string | null } & Pick<
+      Settings,
+      "agent" | "model" | "effort" | "access" | "writable"
+    >)
+  /** A check or a set-up command gets no inbox: it is not the task. */
+  | { kind: "command" | "check"; command: string };
+
+export interface ProcessSpec {
+  root: string;
+  task: string;
+  generation: number;
+  /** Unique within the run. It names the folder whose claim makes the launch happen once. */
+  name: string;
+  /** Whose environment it gets. */
+  order: string | null;
+  job: Job;
+  /** In the checkout, or in a copy of the project as it stood before the task. */
+  tree: "work" | "base";
+  directory: string;
+  /** Both count only time for which the machine was awake. Null is no limit. */
+  stallMs: number | null;
+  timeLeftMs: number | null;
+}
+
+export type ProcessEnd =
+  { kind: "exited"; code: number } | { kind: "spawnFailed"; reason: string } | { kind: "cancelled" } | { kind: "lost" };
+
+/** Why we ended a process. `lingered`: an agent gave its result but did not exit. */
+export type Cut = "stop" | "stall" | "timeout" | "flood" | "lingered";
+
+export interface Usage {
+  input: number;
+  cached: number;
+  output: number;
+}
+
+/** Read from an agent's structured events, never from the text that passed through it. */
+export type Verdict =
+  | { kind: "finished"; message: string; usage: Usage | null }
+  | { kind: "unavailable"; cause: Pause["cause"]; detail: string; resetsAt: number | null }
+  /** The session is gone, or too long to go on with. */
+  | { kind: "sessionLost"; detail: string }
+  | { kind: "failed"; detail: string };
+
+/** What has been learned of a process so far. */
+export interface News {
+  session: string | null;
+  /** The model has answered, so the agent is available. */
+  answered: boolean;
+  mail: Mail[];
+}
+
+export interface Outcome extends News {
+  end: ProcessEnd;
+  cut: Cut | null;
+  /** Null for a shell command, and for an agent that gave no result. */
+  verdict: Verdict | null;
+  /** The end of its output, redacted. */
+  tail: string;
+}
+
+const signals: Record<number, string> = { 129: "SIGHUP", 130: "SIGINT", 137: "SIGKILL", 143: "SIGTERM" };
+
+export const succeeded = ({ end, cut }: Pick<Outcome, "end" | "cut">): boolean =>
+  end.kind === "exited" && end.code === 0 && cut === null;
+
+/** Completes "The command …". */
+export function describeEnd({ end, cut }: Pick<Outcome, "end" | "cut">): string {
+  if (cut === "stall") return "was silent for longer than the stall timeout";
+  if (cut === "flood") return "printed more than 1 GiB";
+  if (cut === "timeout") return "went past the run timeout";
+  if (cut === "stop" || end.kind === "cancelled") return "was stopped";
+  if (end.kind === "spawnFailed") return `could not start (${end.reason})`;
+  if (end.kind === "lost") return "was lost: its keeper died, so nobody saw how it ended";
+  return `exited with ${end.code}${end.code in signals ? ` (${signals[end.code]})` : ""}`;
+}

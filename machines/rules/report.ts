@@ -1,0 +1,20 @@
+export interface Report {
+  kind: "COMPLETED" | "BLOCKED" | "QUESTION";
+  text: string;
+}
+
+const reportCharactersMax = 1_000;
+
+/** Models like to make the word bold, or the line a heading or a bullet; the original clt taught them to date it. */
+const reportLine = /^(?:[#-]+ )?([*_`]*)(COMPLETED|BLOCKED|QUESTION)(?: \d{4}-\d\d-\d\d)?([*_`]*):([*_`]*)(.*)$/;
+
+/** Only the last line of the final message counts: the same words anywhere else are quotation. */
+export function readReport(message: string): Report | null {
+  const trimmed = message.trimEnd();
+  const [, open = "", kind, before, after, rest = ""] =
+    reportLine.exec(trimmed.slice(trimmed.lastIndexOf("\n") + 1).trim()) ?? [];
+  if (kind === undefined) return null;
+  const wrapped = open !== "" && !before && !after && rest.endsWith(open);
+  const text = (wrapped ? rest.slice(0, -open.length) : rest).trim().slice(0, reportCharactersMax);
+  return { kind: kind as Report["kind"], text };
+}

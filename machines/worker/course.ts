@@ -1,0 +1,194 @@
+/** How a task's course changes between steps: when a run opens, and when a person steps in. */
+import { followUpDepthMax, mailPerRunMax, type Mail, type Message } from "../rules/mail.ts";
+import type { Phase, TaskStatus } from "../rules/status.ts";
+import type { Session } from "../rules/task.ts";
+import { treeOf, type Halt, type Plan, type Run, type Work } from "../rules/work.ts";
+import { briefings } from "./prompt.ts";
+import { follow, goTo, started, stepOf, waitAs, withRun, type Started } from "./steps.ts";
+
+export type Assignment = Pick<
+  Work,
+  "root" | "project" | "id" | "title" | "fingerprint" | "order" | "named" | "options" | "agent" | "generation"
+> & { message: string | null };
+
+export interface Opening {
+  /** Null when the same run goes on. */
+  plan: Plan | null;
+  session: Session | null;
+  /** The card's blocked note, if it had one. */
+  blocker: string | null;
+  /** The checkout as it stands; null outside a repository. */
+  tree: string | null;
+  guard: Work["guard"];
+}
+
+/** A write to the board on a run's behalf. `key` makes repeating it harmless. */
+export type Posting =
+  | { kind: "note"; text: string }
+  | { kind: "session"; session: Session }
+  | (Extract<Message, { kind: "add" }> & { key: string; status: "todo" | "backlog"; depth: number });
+
+export function newWork({ message, ...assignment }: Assignment): Work {
+  return {
+    ...assignment,
+    run: null,
+    fresh: true,
+    next: { kind: "step" },
+    halt: null,
+    attempts: 0,
+    futile: null,
+    session: null,
+    usage: null,
+    briefing: message ? { person: briefings.answered(message) } : {},
+    said: message,
+    spans: [],
+    unmeasured: false,
+    changed: 0,
+    guard: {},
+    tampered: [],
+    followUps: 0,
+    writes: 0,
+  };
+}
+
+export function statusOf(work: Work, phase: Phase, reason: string, until: number | null = null): TaskStatus {
+  const { id, title, fingerprint, order, session } = work;
+  const holds = (phase === "review" || phase === "blocked") && (work.changed > 0 || work.tampered.length > 0);
+  return {
+    id,
+    title,
+    fingerprint,
+    phase,
+    reason,
+    until,
+    generation: work.run ? work.generation : 0,
+    holds,
+    order,
+    session,
+  };
+}
+
+const newRun = (plan: Plan, at: number): Run => ({
+  plan,
+  startedAt: at,
+  step: plan.workflow.start,
+  item: 0,
+  visits: {},
+  processes: [],
+  awakeMs: 0,
+  goalTurns: 0,
+  newSession: false,
+  report: null,
+  checks: null,
+  approved: false,
+  mailRead: [],
+  blocker: null,
+});
+
+/** What others changed while the task waited lies between two spans, and so is not counted as its work. */
+function spansFrom(work: Work, tree: string | null): Work["spans"] {
+  const last = work.spans.at(-1);
+  // A goal's work is what its subtasks do while it waits.
+  if (tree === null || last?.to === tree || (last && work.run?.plan.type === "goal")) return work.spans;
+  return [...work.spans, { from: tree, to: tree }];
+}
+
+export function opened(before: Work, { plan, session, blocker, tree, guard }: Opening, at: number): Started {
+  const work: Work = {
+    ...before,
+    guard,
+    fresh: false,
+    futile: null,
+    said: null,
+    spans: spansFrom(before, tree),
+    next: { kind: "step" },
+  };
+  if (!plan) return goOn(started(work), tree !== null && tree === treeOf(before), at);
+  if (!before.run) {
+    work.session = session;
+    if (session) work.briefing = { ...work.briefing, interrupted: briefings.interrupted("It was interrupted.") };
+    if (blocker) work.briefing = { ...work.briefing, blocker: briefings.blocker(blocker) };
+  }
+  const agent = plan.type === "agent" ? plan.settings.agent : null;
+  return goTo({ ...work, agent, generation: work.generation + 1, run: newRun(plan, at) }, plan.workflow.start, at);
+}
+
+function goOn(work: Started, sameTree: boolean, at: number): Started {
+  if (work.run.approved && sameTree) return goTo(work, "@land", at);
+  if (work.run.checks?.result === "none" && stepOf(work.run).kind === "checks") return follow(work, "passed", at);
+  if (stepOf(work.run).kind === "subtasks") return follow({ ...work, unmeasured: true }, "done", at);
+  // The checks start over: the files may have changed since the first ones passed.
+  return withRun(work, { item: 0 });
+}
+
+/** Applies what a person asked for. Work that has already come to its end keeps that end. */
+export function halted(before: Work, halt: Halt): Work {
+  const work = { ...before, halt: null };
+  const { next } = work;
+  if (halt.kind === "release" || !work.run) return { ...work, next: { kind: "release" } };
+  if (halt.kind === "block") return { ...work, next: waitAs("blocked", halt.reason) };
+  const ended = next.kind === "finish" || next.kind === "release" || (next.kind === "wait" && next.until === null);
+  return ended ? work : { ...work, next: waitAs("stopped", "It was stopped.") };
+}
+
+/** Only a person gives a task its attempts back. */
+export function resumed(work: Work, order: string, message: string | null): Work {
+  const briefing = message ? { ...work.briefing, person: briefings.answered(message) } : work.briefing;
+  // A gate has no step to go on from, and a goal must look at its subtasks again.
+  const fresh = work.fresh || work.run?.plan.type === "gate" || work.run?.plan.type === "goal";
+  return { ...work, order, briefing, fresh, said: message, attempts: 0, next: { kind: "step" } };
+}
+
+export function rejected(work: Started, order: string, reason: string): Work {
+  const briefing = { ...work.briefing, person: briefings.rejected(reason) };
+  const again = { ...work, order, briefing, fresh: true, said: reason, attempts: 0 };
+  return {
+    ...again,
+    next: work.run.plan.type === "gate" ? waitAs("blocked", `Rejected: ${reason}`) : { kind: "step" },
+  };
+}
+
+/** Approving work whose check failed waives the check. Checks that passed must still pass. */
+export function approved(before: Started, order: string): Work {
+  const work = withRun({ ...before, order }, { approved: true, item: 0 });
+  return { ...work, next: { kind: work.run.checks?.result === "passed" ? "step" : "finish" } };
+}
+
+/** The fence: only this run's own mail is acted on, and each message once. */
+export function readMail(before: Started, mail: readonly Mail[]): { work: Started; postings: Posting[] } {
+  let work = before;
+  const postings: Posting[] = [];
+  for (const { name, run, message } of mail) {
+    const { mailRead, plan } = work.run;
+    if (mailRead.includes(name) || mailRead.length >= mailPerRunMax) continue;
+    work = withRun(work, { mailRead: [...mailRead, name] });
+    if (run !== `${work.id}/${work.generation}` || !message) continue;
+    if (message.kind === "block") work = withRun(work, { blocker: message.text });
+    else if (message.kind === "note") postings.push(message);
+    else {
+      const depth = plan.depth + 1;
+      const bounded = work.followUps < plan.settings.followUps && depth <= followUpDepthMax;
+      postings.push({ ...message, key: `${work.id} ${message.text}`, status: bounded ? "todo" : "backlog", depth });
+      work = { ...work, followUps: work.followUps + 1 };
+    }
+  }
+  return { work, postings };
+}
+
+/** Keyed by the check alone, so that the project gets one such card however many tasks meet it. */
+export function followUpForCheck({ plan, checks }: Run): Posting[] {
+  if (!checks?.failed?.already) return [];
+  const { command } = checks.failed;
+  const text = `Make the check \`${command}\` pass`;
+  const depth = plan.depth + 1;
+  return [
+    {
+      kind: "add",
+      text,
+      criteria: [],
+      key: `check ${command}`,
+      status: depth <= followUpDepthMax ? "todo" : "backlog",
+      depth,
+    },
+  ];
+}
