@@ -15,14 +15,19 @@ const cardFields = [
   ...["stopped", "ticked", "names", "dependencies", "fingerprint", "error", "subtasks"],
 ] as (keyof Card)[];
 
+/** Apart from the card, so that the many cards that are never parsed stay small. */
+interface Parsed {
+  parts?: Parts;
+  sections?: Sections;
+  options?: CardOptions;
+  fingerprint?: string;
+  fault?: Fault | null;
+  nested?: Shelf | null;
+}
+
 /** A card that is parsed only as far as it is asked about. Its fields are getters, so spreading one copies nothing. */
 export class StoredCard implements Card {
-  #parts?: Parts;
-  #sections?: Sections;
-  #options?: CardOptions;
-  #fingerprint?: string;
-  #fault?: Fault | null;
-  #nested?: Shelf | null;
+  #parsed?: Parsed;
 
   constructor(
     readonly shelf: Shelf,
@@ -32,21 +37,22 @@ export class StoredCard implements Card {
   ) {}
 
   get parts(): Parts {
-    if (this.#parts) return this.#parts;
+    if (this.parsed.parts) return this.parsed.parts;
     const parts = split(readContent(this.entry));
     if (!parts.prose && this.entry.form === "file") parts.prose = escapeText(textFromName(this.entry.name), []);
-    return (this.#parts = parts);
+    return (this.parsed.parts = parts);
   }
 
   get sections(): Sections {
-    return (this.#sections ??= sectionsOf(this.parts.prose));
+    return (this.parsed.sections ??= sectionsOf(this.parts.prose));
   }
 
   get nested(): Shelf | null {
     const { entry } = this;
     if (entry.form === "item" || !entry.isFolder) return null;
-    if (this.#nested === undefined) this.#nested = holdsBoard(entry.path) ? this.shelf.nest(entry.path, this) : null;
-    return this.#nested;
+    if (this.parsed.nested === undefined)
+      this.parsed.nested = holdsBoard(entry.path) ? this.shelf.nest(entry.path, this) : null;
+    return this.parsed.nested;
   }
 
   get parent(): StoredCard | null {
@@ -78,12 +84,12 @@ export class StoredCard implements Card {
   }
 
   get options(): Readonly<CardOptions> {
-    if (this.#options) return this.#options;
+    if (this.parsed.options) return this.parsed.options;
     const options = { ...this.parts.fields };
     for (const key of ["id", "owner", "until", "generation"] as const) if (key in options) delete options[key];
     const effort = this.isCommand ? undefined : takeThink(this.parts.prose).effort;
     if (effort) options.effort ??= effort;
-    return (this.#options = options);
+    return (this.parsed.options = options);
   }
 
   get note(): Note | null {
@@ -121,7 +127,7 @@ export class StoredCard implements Card {
   }
 
   get fingerprint(): string {
-    return (this.#fingerprint ??= digest(this.text));
+    return (this.parsed.fingerprint ??= digest(this.text));
   }
 
   /** Unlike the fingerprint, it also covers the options and markers. */
@@ -139,8 +145,8 @@ export class StoredCard implements Card {
 
   /** What is wrong with this card by itself, leaving the rest of the board aside. */
   get fault(): Fault | null {
-    if (this.#fault === undefined) this.#fault = storageFault(this.entry) ?? this.contentFault();
-    return this.#fault;
+    if (this.parsed.fault === undefined) this.parsed.fault = storageFault(this.entry) ?? this.contentFault();
+    return this.parsed.fault;
   }
 
   /** `file:line`, relative to the project. */
@@ -150,6 +156,10 @@ export class StoredCard implements Card {
 
   toJSON(): object {
     return Object.fromEntries(cardFields.map((field) => [field, this[field]]));
+  }
+
+  private get parsed(): Parsed {
+    return (this.#parsed ??= {});
   }
 
   private get isCommand(): boolean {

@@ -138,7 +138,7 @@ test("board commands need no state folder and load no heavy library", async () =
     "delete todo 1",
   ]) {
     const { code, stderr } = await project.clt(`${args} --json`, { env: { NODE_OPTIONS: "--require ./loaded.cjs" } });
-    expect({ args, code, stderr }).toEqual({ args, code: 0, stderr: "" });
+    expect({ args, code, loaded: stderr.replace(/^Warning: .*\n/gm, "") }).toEqual({ args, code: 0, loaded: "" });
   }
   chmodSync(machine.state, 0o700);
 });

@@ -19,7 +19,7 @@ function project(files: Record<string, string>, started: string[] = []) {
   mkdirSync(projectPath(root, "started"), { recursive: true });
   for (const id of started) writeFileSync(checkpointPath(root, id), "{}");
   const warnings: string[] = [];
-  const call = { root, cwd: root, env: {}, run: null, progress: (warning) => warnings.push(warning) };
+  const call = { root, cwd: root, env: {}, run: null, warn: (warning) => warnings.push(warning) };
   const clt = async (name, input) => (await boardOperations[name].load())(input, call);
   return { root, clt, warnings };
 }

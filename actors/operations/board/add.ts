@@ -3,13 +3,14 @@ import { Failure } from "../../../runtime/errors.ts";
 import type { Draft } from "../../board/board.ts";
 import { draftParts } from "../../board/compose.ts";
 import { prerequisitesOf } from "../../board/words.ts";
+import type { Call } from "../operation.ts";
 import { optionsIn } from "./card-options.ts";
-import type { BoardCall, InputOf } from "./handler.ts";
+import type { InputOf } from "./handler.ts";
 import type { Posted } from "./in-run.ts";
 import { asPerson } from "./person.ts";
 import type { Shown } from "./task-view.ts";
 
-export async function add(input: InputOf<"add">, call: BoardCall): Promise<Shown | Shown[] | Posted> {
+export async function add(input: InputOf<"add">, call: Call): Promise<Shown | Shown[] | Posted> {
   const { words = [], criteria = [] } = input;
   const options = optionsIn(input);
   const isCommand = options.type === "command";
@@ -38,7 +39,7 @@ export async function add(input: InputOf<"add">, call: BoardCall): Promise<Shown
     return edit.add("todo", complete, parent).map((card) => edit.shown(card));
   });
   const [code] = isCommand ? [] : drafts.flatMap(({ text }) => prerequisitesOf(text).codes);
-  if (code) call.progress(`"Dependencies:" is kept as text. To wait for that task, use --after ${code}.`);
+  if (code) call.warn?.(`"Dependencies:" is kept as text. To wait for that task, use --after ${code}.`);
   return input.many ? added : (added[0] ?? added);
 }
 

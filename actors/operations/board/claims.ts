@@ -1,7 +1,8 @@
 import { isDone, type Card, type Claim, type Session } from "../../../machines/rules/task.ts";
 import { Failure } from "../../../runtime/errors.ts";
 import { addressOf } from "../../board/shelf.ts";
-import type { BoardCall, InputOf } from "./handler.ts";
+import type { Call } from "../operation.ts";
+import type { InputOf } from "./handler.ts";
 import { asPerson, type PersonEdit } from "./person.ts";
 import type { Shown } from "./task-view.ts";
 
@@ -17,7 +18,7 @@ export class Claimed {
   }
 }
 
-function claimOn({ owner, expires }: Terms, { env }: BoardCall): Omit<Claim, "generation"> {
+function claimOn({ owner, expires }: Terms, { env }: Call): Omit<Claim, "generation"> {
   const [, count, unit = ""] = /^([1-9]\d{0,4})([smhd])$/.exec(expires ?? "") ?? [];
   if (expires !== undefined && !count) {
     throw new Failure("usage", `--expires must be a time such as 30m, 4h or 2d, not '${expires}'.`);
@@ -26,7 +27,7 @@ function claimOn({ owner, expires }: Terms, { env }: BoardCall): Omit<Claim, "ge
   return { owner: owner ?? (env.USER || env.LOGNAME || null), expiresAt };
 }
 
-function sessionFor(terms: Terms, call: BoardCall, edit: PersonEdit, card?: Card): Session | undefined {
+function sessionFor(terms: Terms, call: Call, edit: PersonEdit, card?: Card): Session | undefined {
   const id = terms.session ?? (call.env.CODEX_THREAD_ID || undefined);
   if (id === undefined) return undefined;
   if (!/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(id)) {
@@ -38,7 +39,7 @@ function sessionFor(terms: Terms, call: BoardCall, edit: PersonEdit, card?: Card
   throw new Failure("claimed", `The session ${id} already belongs to "${other.title}".`, hint);
 }
 
-export const start = (input: InputOf<"start">, call: BoardCall): Promise<Claimed> =>
+export const start = (input: InputOf<"start">, call: Call): Promise<Claimed> =>
   asPerson(call, "start", (edit) => {
     const claim = { ...claimOn(input, call), generation: 1 };
     const draft = {
@@ -51,7 +52,7 @@ export const start = (input: InputOf<"start">, call: BoardCall): Promise<Claimed
     return new Claimed(edit.shown(edit.addOne("doing", draft)));
   });
 
-export const claim = (input: InputOf<"claim">, call: BoardCall): Promise<Claimed> =>
+export const claim = (input: InputOf<"claim">, call: Call): Promise<Claimed> =>
   asPerson(call, "claim", (edit) => {
     const card = edit.find(input.task);
     const wanted = claimOn(input, call);
@@ -65,7 +66,7 @@ export const claim = (input: InputOf<"claim">, call: BoardCall): Promise<Claimed
     return new Claimed(edit.shown(edit.move(card, "doing", { ...change, claim: { ...wanted, generation } })));
   });
 
-export const handoff = ({ task, generation }: InputOf<"handoff">, call: BoardCall): Promise<Shown> =>
+export const handoff = ({ task, generation }: InputOf<"handoff">, call: Call): Promise<Shown> =>
   asPerson(call, "handoff", (edit) => {
     const card = edit.find(task);
     if (generation !== undefined && generation !== card.claim?.generation) {

@@ -1,12 +1,13 @@
 import { Failure } from "../../../runtime/errors.ts";
 import type { Change } from "../../board/board.ts";
 import { changedParts } from "../../board/compose.ts";
+import type { Call } from "../operation.ts";
 import { optionsIn } from "./card-options.ts";
-import type { BoardCall, InputOf } from "./handler.ts";
+import type { InputOf } from "./handler.ts";
 import { asPerson } from "./person.ts";
 import type { Shown } from "./task-view.ts";
 
-export function edit(input: InputOf<"edit">, call: BoardCall): Promise<Shown> {
+export function edit(input: InputOf<"edit">, call: Call): Promise<Shown> {
   const cleared = [input.clear ?? []].flat();
   const options: NonNullable<Change["options"]> = optionsIn(input);
   for (const key of cleared) {

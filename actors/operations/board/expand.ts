@@ -1,5 +1,6 @@
 import { statuses, type Place } from "../../../machines/rules/task.ts";
-import type { BoardCall, InputOf } from "./handler.ts";
+import type { Call } from "../operation.ts";
+import type { InputOf } from "./handler.ts";
 import { asPerson } from "./person.ts";
 
 export interface Expanded {
@@ -11,7 +12,7 @@ export interface Expanded {
   backup: string | null;
 }
 
-export const expand = ({ status }: InputOf<"expand">, call: BoardCall): Promise<Expanded[]> =>
+export const expand = ({ status }: InputOf<"expand">, call: Call): Promise<Expanded[]> =>
   asPerson(call, "expand", ({ editor }) =>
     (status ? [status] : statuses).map((status) => {
       const shelf = editor.board.top;

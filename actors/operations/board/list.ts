@@ -1,7 +1,8 @@
 import { statuses, type Place } from "../../../machines/rules/task.ts";
 import { Failure, errnoOf, messageOf } from "../../../runtime/errors.ts";
 import { readStoredBoard } from "../../board/read.ts";
-import type { BoardCall, InputOf } from "./handler.ts";
+import type { Call } from "../operation.ts";
+import type { InputOf } from "./handler.ts";
 import { judgeOf, Shown } from "./task-view.ts";
 
 export interface ProjectList {
@@ -23,14 +24,14 @@ export class Listing {
   }
 }
 
-export async function list(input: InputOf<"list">, call: BoardCall): Promise<Listing> {
+export async function list(input: InputOf<"list">, call: Call): Promise<Listing> {
   const room = { left: input.limit ?? Infinity };
   if (!input.all) return new Listing([{ columns: columnsOf(call.root, input, room) }]);
   if (input.parent) throw new Failure("usage", "--all and --parent cannot be used together.");
   if (call.run) throw new Failure("denied", "A run reaches only its own project.", "Leave out --all.");
 
   const { listProjects } = await import("../../config/registry.ts");
-  const projects = listProjects((problem) => call.progress(problem)).map(({ name, root }): ProjectList => {
+  const projects = listProjects((problem) => call.warn?.(problem)).map(({ name, root }): ProjectList => {
     try {
       return { project: { name, root }, columns: columnsOf(root, input, room) };
     } catch (error) {

@@ -1,6 +1,6 @@
 import type { Place } from "../../../machines/rules/task.ts";
-import type { TaskRef } from "../operation.ts";
-import type { BoardCall, InputOf } from "./handler.ts";
+import type { Call, TaskRef } from "../operation.ts";
+import type { InputOf } from "./handler.ts";
 import { asPerson } from "./person.ts";
 import type { Shown } from "./task-view.ts";
 
@@ -15,19 +15,19 @@ export class Moved {
   }
 }
 
-const moveTo = (call: BoardCall, command: string, ref: TaskRef, to: Place): Promise<Moved> =>
+const moveTo = (call: Call, command: string, ref: TaskRef, to: Place): Promise<Moved> =>
   asPerson(call, command, (edit) => {
     const card = edit.find(ref);
     return new Moved(edit.shown(edit.move(card, to)), card);
   });
 
-export const status = ({ task, to }: InputOf<"status">, call: BoardCall) => moveTo(call, "the move of", task, to);
+export const status = ({ task, to }: InputOf<"status">, call: Call) => moveTo(call, "the move of", task, to);
 
-export const done = ({ task }: InputOf<"task">, call: BoardCall) => moveTo(call, "done", task, "done");
+export const done = ({ task }: InputOf<"task">, call: Call) => moveTo(call, "done", task, "done");
 
-export const archive = ({ task }: InputOf<"task">, call: BoardCall) => moveTo(call, "archive", task, "archived");
+export const archive = ({ task }: InputOf<"task">, call: Call) => moveTo(call, "archive", task, "archived");
 
-export const remove = ({ task }: InputOf<"task">, call: BoardCall): Promise<Shown> =>
+export const remove = ({ task }: InputOf<"task">, call: Call): Promise<Shown> =>
   asPerson(call, "delete", (edit) => {
     const card = edit.find(task);
     edit.remove(card);

@@ -3,8 +3,8 @@ import { isDone } from "../../../machines/rules/task.ts";
 import { Failure } from "../../../runtime/errors.ts";
 import { requireText } from "../../board/compose.ts";
 import { usageError } from "../input.ts";
-import type { TaskRef } from "../operation.ts";
-import type { BoardCall, InputOf } from "./handler.ts";
+import type { Call, TaskRef } from "../operation.ts";
+import type { InputOf } from "./handler.ts";
 import { requireOwnTask, send, type Posted } from "./in-run.ts";
 import { asPerson } from "./person.ts";
 import type { Shown } from "./task-view.ts";
@@ -14,7 +14,7 @@ function required(task: TaskRef | undefined, command: string): TaskRef {
   return task;
 }
 
-export async function note({ task, text }: InputOf<"note">, call: BoardCall): Promise<Shown | Posted> {
+export async function note({ task, text }: InputOf<"note">, call: Call): Promise<Shown | Posted> {
   requireText(text, "A note");
   if (call.run) {
     requireOwnTask(call.root, call.run, task);
@@ -24,7 +24,7 @@ export async function note({ task, text }: InputOf<"note">, call: BoardCall): Pr
   return asPerson(call, "note on", (edit) => edit.shown(edit.change(edit.find(ref), { note: { text } })));
 }
 
-export async function block({ task, text }: InputOf<"block">, call: BoardCall): Promise<Shown | Posted> {
+export async function block({ task, text }: InputOf<"block">, call: Call): Promise<Shown | Posted> {
   requireText(text, "The reason");
   if (call.run) {
     requireOwnTask(call.root, call.run, task);
@@ -39,7 +39,7 @@ export async function block({ task, text }: InputOf<"block">, call: BoardCall): 
   });
 }
 
-export async function followUp(input: InputOf<"followUp">, call: BoardCall): Promise<Shown | Posted> {
+export async function followUp(input: InputOf<"followUp">, call: Call): Promise<Shown | Posted> {
   const { task, evidence, blocked } = input;
   const description = requireText(input.text, "Task description").trim();
   if (evidence === undefined && blocked === undefined) {

@@ -9,12 +9,11 @@ import { recordUndo } from "../../board/undo-record.ts";
 import { editBoard } from "../../board/write.ts";
 import { forgetFinished, readStatus } from "../../state/published.ts";
 import { isStarted, leaveRequest, vouchFor, type Request } from "../../state/requests.ts";
-import type { TaskRef } from "../operation.ts";
-import type { BoardCall } from "./handler.ts";
+import type { Call, TaskRef } from "../operation.ts";
 import { finishedTasks, judgeOf, Shown, type Judge } from "./task-view.ts";
 
 /** `command` names the change for `undo`; null records none. */
-export async function asPerson<T>(call: BoardCall, command: string | null, work: (edit: PersonEdit) => T): Promise<T> {
+export async function asPerson<T>(call: Call, command: string | null, work: (edit: PersonEdit) => T): Promise<T> {
   let edit: PersonEdit | undefined;
   try {
     return await editBoard(call.root, (editor) => {
@@ -40,7 +39,7 @@ export class PersonEdit {
   private readonly givenIds = new Set<string>();
 
   constructor(
-    private readonly call: BoardCall,
+    private readonly call: Call,
     readonly editor: Editor,
   ) {
     this.root = call.root;
@@ -144,7 +143,7 @@ export class PersonEdit {
     try {
       work();
     } catch (error) {
-      this.call.progress(`The supervisor could not be told of this change: ${messageOf(error)}`);
+      this.call.warn?.(`The supervisor could not be told of this change: ${messageOf(error)}`);
     }
   }
 }

@@ -2,7 +2,8 @@ import type { Card } from "../../../machines/rules/task.ts";
 import type { StoredCard } from "../../board/card.ts";
 import { readStoredBoard } from "../../board/read.ts";
 import { addressOf } from "../../board/shelf.ts";
-import type { BoardCall, InputOf } from "./handler.ts";
+import type { Call } from "../operation.ts";
+import type { InputOf } from "./handler.ts";
 import { judgeOf, Shown, taskView, type TaskView } from "./task-view.ts";
 
 export interface Details
@@ -20,7 +21,7 @@ export interface Details
   subtasks: Shown[] | null;
 }
 
-export function show({ task }: InputOf<"task">, { root }: BoardCall): Details {
+export function show({ task }: InputOf<"task">, { root }: Call): Details {
   const board = readStoredBoard(root);
   const card: StoredCard = board.find(task);
   const judge = judgeOf(root, board);

@@ -1,9 +1,10 @@
 import { undo as undoLast } from "../../board/undo.ts";
-import type { BoardCall, InputOf } from "./handler.ts";
+import type { Call } from "../operation.ts";
+import type { InputOf } from "./handler.ts";
 import { asPerson } from "./person.ts";
 import type { Shown } from "./task-view.ts";
 
-export const undo = (_: InputOf<"undo">, call: BoardCall): Promise<{ undone: string; tasks: Shown[] }> =>
+export const undo = (_: InputOf<"undo">, call: Call): Promise<{ undone: string; tasks: Shown[] }> =>
   asPerson(call, null, (edit) => {
     const { summary, cards } = undoLast(edit.editor, (card) => edit.release(card));
     for (const card of cards) edit.vouch(card);

@@ -4,7 +4,7 @@ import type { ProjectList } from "../../../actors/operations/board/list.ts";
 import type { Details } from "../../../actors/operations/board/show.ts";
 import type { Shown } from "../../../actors/operations/board/task-view.ts";
 import type { TaskState } from "../../../actors/operations/terms.ts";
-import { style, type Text, type ViewContext, type Views } from "../view.ts";
+import { style, type Text, type Views } from "../view.ts";
 
 const badges: Partial<Record<TaskState, Text>> = {
   running: style.green("[RUNNING] "),
@@ -49,7 +49,10 @@ function projectLines({ project, columns, problem }: ProjectList): Text[] {
   const shown = project ? columns.filter(({ tasks }) => tasks.length > 0) : columns;
   const rows = shown.map(({ status, tasks }) => {
     const head: Text[] = ["", style.bold(`--- ${status.toUpperCase()} ---`)];
-    return head.concat(tasks.map((task) => row(task)));
+    const lines = tasks.map((task) => row(task));
+    // One long string prints much faster than many. An escape sequence could reach across it into the next row.
+    const areInert = lines.length > 0 && lines.every((line) => typeof line === "string" && !/\p{Cc}/u.test(line));
+    return head.concat(areInert ? (lines as string[]).join("\n") : lines);
   });
   return ([] as Text[]).concat(heading, problem ? [style.red(problem)] : [], ...rows);
 }
@@ -80,18 +83,12 @@ const claimed = ({ task }: Claimed): Text[] => [
   `[CLI] Task reserved in Doing. Use clt handoff ${task.address} to queue automation.`,
 ];
 
-const progress =
-  ({ screen }: ViewContext<unknown>) =>
-  (warning: string) =>
-    screen.line([style.yellow("Note: "), warning]);
-
 const place = ({ index, status }: { index: number; status: string }): string => `Task ${index} from ${status}`;
 
 const sent = "It was sent to the supervisor, which applies it to the board.";
 
 export const views: Views<typeof boardOperations> = {
   add: {
-    progress,
     lines(added) {
       if ("posted" in added) return [`Follow-up queued. ${sent}`];
       const count = Array.isArray(added) ? added.length : 1;
@@ -99,33 +96,29 @@ export const views: Views<typeof boardOperations> = {
     },
   },
   list: {
-    progress,
     lines: ({ projects }) =>
       projects.length > 0 ? ([] as Text[]).concat(...projects.map(projectLines)) : ["No registered projects."],
     exitCode: ({ projects }) => (projects.some(({ problem }) => problem) ? 1 : 0),
   },
   show: { lines: details },
-  edit: { progress, lines: ({ card }) => [`Task ${card.index} in ${card.status} updated.`] },
-  note: { progress, lines: (task) => ["posted" in task ? `Note recorded. ${sent}` : "Note added."] },
+  edit: { lines: ({ card }) => [`Task ${card.index} in ${card.status} updated.`] },
+  note: { lines: (task) => ["posted" in task ? `Note recorded. ${sent}` : "Note added."] },
   block: {
-    progress,
     lines: (task) => [
       "posted" in task
         ? `Blocker recorded. ${sent}`
         : `Task ${task.card.index} in ${task.card.status} blocked. Use clt resume ${task.card.id} when it can go on.`,
     ],
   },
-  status: { progress, lines: () => [] },
+  status: { lines: () => [] },
   done: {
-    progress,
     lines: ({ from }) => [from.status === "done" ? "Task is already done." : `${place(from)} marked as done.`],
   },
-  delete: { progress, lines: ({ card }) => [`${place(card)} deleted successfully.`] },
+  delete: { lines: ({ card }) => [`${place(card)} deleted successfully.`] },
   archive: {
-    progress,
     lines: ({ from }) => [from.status === "archived" ? "Task is already archived." : `${place(from)} archived.`],
   },
-  undo: { progress, lines: ({ undone }) => [`Undid ${undone}.`] },
+  undo: { lines: ({ undone }) => [`Undid ${undone}.`] },
   expand: {
     lines: (statuses) =>
       statuses.map(({ status, folder, tasks, expanded, backup }) =>
@@ -135,17 +128,15 @@ export const views: Views<typeof boardOperations> = {
       ),
   },
   "follow-up": {
-    progress,
     lines: (_, { input }) => [
       input.blocked === undefined
         ? "Follow-up queued in Todo for a future run. Finish the parent task normally."
         : "Follow-up blocked by the recorded dependency or input; recorded in Doing for later recovery. Finish the parent task normally.",
     ],
   },
-  start: { progress, lines: claimed },
-  claim: { progress, lines: claimed },
+  start: { lines: claimed },
+  claim: { lines: claimed },
   handoff: {
-    progress,
     lines: ({ card }) => [`Task handed off to Todo${card.session ? " with its Codex conversation attached" : ""}.`],
   },
 };
