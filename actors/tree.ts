@@ -1,10 +1,11 @@
 /** The supervision tree: which machine does what to the world, and what happens when it crashes. */
-import { daemonId } from "../machines/actions.ts";
+import { daemonId, workerId } from "../machines/actions.ts";
 import { daemonMachine, type DaemonContext, type DaemonEvent } from "../machines/daemon.ts";
 import { guardianMachine } from "../machines/guardian.ts";
 import { projectMachine, type ProjectRequest } from "../machines/project/machine.ts";
 import type { ProjectContext } from "../machines/project/schedule.ts";
 import { isActive, type ProjectStatus } from "../machines/rules/status.ts";
+import type { Work } from "../machines/rules/work.ts";
 import { workerMachine } from "../machines/worker/machine.ts";
 import type { Kind, Store } from "../runtime/actor.ts";
 import type { Clock } from "../runtime/clock.ts";
@@ -89,6 +90,16 @@ export class Tree {
   hasLooked(root: string): boolean {
     const row = this.host.rows.get(projectKey(root));
     return !row || row.snapshot.value === "idle" || row.setAside !== null || this.host.troubles.has(projectKey(root));
+  }
+
+  /** Whether a worker is still carrying out a stop, a block or a release. */
+  isHalting(root: string): boolean {
+    return Object.keys(this.project(root)?.tasks ?? {}).some((task) => {
+      const row = this.host.rows.get(workerId(projectKey(root), task));
+      if (!row || row.setAside !== null) return false;
+      const { halt, next } = row.snapshot.context as Work;
+      return halt !== null || next.kind === "release" || (next.kind === "wait" && row.snapshot.value !== "waiting");
+    });
   }
 
   /** Whether anything will happen in it without a person. */

@@ -15,7 +15,7 @@ export interface EffectScope<Result = Event> {
   /** Aborted when the actor ends or restarts, or the host stops. */
   signal: AbortSignal;
   /** Sends the actor an event while the effect goes on. */
-  emit(event: Result): void;
+  emit: (event: Result) => void;
 }
 
 /** Acts on the world. A crash may repeat it, so it must first look at what has already happened. */

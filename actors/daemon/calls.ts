@@ -1,11 +1,9 @@
 /** What the socket answers: every operation of the table, and the few calls that are about the daemon itself. */
 import { isAbsolute } from "node:path";
 import * as z from "zod/mini";
-import { isActive } from "../../machines/rules/status.ts";
 import { Failure } from "../../runtime/errors.ts";
 import type { Request } from "../../runtime/socket/server.ts";
 import { perform } from "../operations/table.ts";
-import { readRequests } from "../state/requests.ts";
 import type { Daemon } from "./daemon.ts";
 
 const wakeMs = 10_000;
@@ -26,12 +24,10 @@ export interface Description {
 
 /** Applies what a board command left, and waits for the runs that it has taken away to be gone. */
 async function wake(daemon: Daemon, root: string, signal: AbortSignal): Promise<void> {
-  const asked = new Set(readRequests(root).map(({ task }) => task));
-  await daemon.tree.tell(root, { type: "wake" });
-  const tasks = () => Object.values(daemon.tree.project(root)?.tasks ?? {});
-  const pending = () => tasks().some((task) => asked.has(task.id) && isActive(task));
+  const { tree } = daemon;
+  await tree.tell(root, { type: "wake" });
   await daemon.until(
-    () => daemon.tree.hasLooked(root) && !pending(),
+    () => tree.hasLooked(root) && !tree.isHalting(root),
     AbortSignal.any([signal, AbortSignal.timeout(wakeMs)]),
   );
 }

@@ -100,7 +100,7 @@ export class Daemon {
         try {
           if (signal.aborted || isOver()) end(resolve);
         } catch (error) {
-          end(() => reject(error as Error));
+          end(() => reject(error instanceof Error ? error : new Error(String(error))));
         }
       };
       const unsubscribe = this.tree.host.subscribe(look);

@@ -4,6 +4,7 @@ import { closeSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Failure } from "../../runtime/errors.ts";
+import { makePrivateFolder } from "../../runtime/files.ts";
 import { socketPath } from "../../runtime/socket/address.ts";
 import { connect, type Connection } from "../../runtime/socket/client.ts";
 import type { Recovery } from "../../runtime/store/custody.ts";
@@ -22,6 +23,7 @@ export const daemonProgram = (): string => join(__dirname, "daemon.js");
 
 /** Null if it died without a word. */
 function spawnDaemon({ root, env }: Pick<Call, "root" | "env">): Promise<Greeting | null> {
+  makePrivateFolder(stateFolder());
   const log = openSync(daemonLogPath(), "a", 0o600);
   const own = Object.fromEntries(Object.entries(process.env).filter(([name]) => kept.test(name)));
   const daemon = spawn(process.execPath, [daemonProgram()], {

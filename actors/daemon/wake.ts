@@ -11,7 +11,7 @@ import { checkpointedTasks } from "../state/runs.ts";
 export async function wakeDaemon(call: Call<never>): Promise<void> {
   if (call.daemon) return call.daemon.tree.wake(call.root);
   try {
-    await (await import("./client.ts")).callDaemon("daemon.wake", {}, call as Call<unknown>);
+    await (await import("./client.ts")).callDaemon("daemon.wake", {}, call);
   } catch (error) {
     call.warn?.(explain(error));
   }

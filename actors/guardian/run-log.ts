@@ -1,7 +1,8 @@
 /** Reads a run's output from its folder, process by process, for a person. */
 import { join } from "node:path";
 import type { AgentName } from "../../machines/rules/task.ts";
-import { listFolder, readJson, readText } from "../../runtime/files.ts";
+import { listFolder, readJson } from "../../runtime/files.ts";
+import { recordedExit } from "../../runtime/keeper/keeper.ts";
 import { fileSource, LineReader } from "../../runtime/lines.ts";
 import { redactor, type Env } from "../redact.ts";
 import { runFolder } from "../state/paths.ts";
@@ -49,7 +50,7 @@ export class RunLog {
   }
 
   /** What has been written since the last call. `toEnd` if nothing more will be. */
-  async *pages(toEnd: boolean): AsyncGenerator<LogLine[]> {
+  async *pages(toEnd: boolean): AsyncGenerator<LogLine[], void> {
     const tail = this.#tail;
     if (tail === undefined) return yield* this.#unread(toEnd);
     let last: LogLine[] = [];
@@ -58,7 +59,7 @@ export class RunLog {
     yield last;
   }
 
-  async *#unread(toEnd: boolean): AsyncGenerator<LogLine[]> {
+  async *#unread(toEnd: boolean): AsyncGenerator<LogLine[], void> {
     for (;;) {
       const following = this.#following();
       if (this.#current) yield* this.#drain(this.#current, toEnd || following !== null);
@@ -104,7 +105,7 @@ export class RunLog {
     // Raw output stays valid JSON lines.
     if (!raw || label.agent === null)
       for await (const page of stderr.pages(ended)) yield linesOf("warning", page.join("\n"));
-    const code = ended && !raw ? readText(join(this.#folder, name, "exit"))?.trim() : undefined;
-    if (code) yield [{ kind: code === "0" ? "finished" : "failed", text: `exit ${code}` }];
+    const code = ended && !raw ? recordedExit(join(this.#folder, name))?.code : undefined;
+    if (code !== undefined) yield [{ kind: code === 0 ? "finished" : "failed", text: `exit ${code}` }];
   }
 }

@@ -22,7 +22,7 @@ const stopGraceMs = 5_000;
 const emptyClaimGraceMs = 5_000;
 const markerName = "KEEPER_MARK";
 
-// The exit status is retried because the disk may be full just then. `kill 0` ends what is left in the group.
+// The exit status gets its room first, because the disk may be full by the end. `kill 0` ends what is left in the group.
 const script = `
 at=$1 boot=$2; shift 2
 identify() {
@@ -34,9 +34,10 @@ trap : TERM INT HUP
 set -C; command exec 3>"$at/claim" || exit; set +C
 identify >&3 || { rm -f "$at/claim"; exit 1; }
 exec 3>&-
+printf '    ' >"$at/exit"
 (identify >"$at/child"; [ ! -e "$at/cut" ] && exec "$@" <"$at/stdin" >>"$at/stdout" 2>>"$at/stderr")
 status=$?
-until echo $status >"$at/exit"; do [ -d "$at" ] || break; sleep 1; done
+until echo $status 1<>"$at/exit"; do [ -d "$at" ] || break; sleep 1; done
 kill 0
 `;
 
@@ -83,9 +84,9 @@ function identityIn(folder: string, file: "claim" | "child"): Identity | null {
   return processTable.parse(line, boot);
 }
 
-function recordedExit(folder: string): Sighting | null {
+export function recordedExit(folder: string): { kind: "exited"; code: number } | null {
   const text = readText(join(folder, "exit"));
-  return text?.endsWith("\n") ? { kind: "exited", code: Number(text) } : null;
+  return text?.includes("\n") ? { kind: "exited", code: Number(text) } : null;
 }
 
 /** Throws when it cannot tell: unknown is never dead. */
