@@ -63,17 +63,29 @@ function readCards(
 export const projectEffects = (around: Surroundings): Performers<ProjectEffects, ProjectResult> => ({
   scan(params) {
     const { root, tasks, applied, dismissed } = params;
-    for (const name of applied) removeRequest(root, name);
     for (const task of dismissed) removePath(checkpointPath(root, task));
-    const requests = readRequests(root).map((request) => ({
-      name: request.name,
-      task: request.task,
-      halt: haltOf(request),
-    }));
+    const requests: Scan["requests"] = [];
+    const kept: string[] = [];
+    for (const request of readRequests(root)) {
+      const { name, task } = request;
+      if (!applied.includes(name)) requests.push({ name, task, halt: haltOf(request) });
+      // A write to the board that was decided before the worker heard of the request can learn of it only here.
+      else if (tasks[task] && hasTurn(tasks[task])) kept.push(name);
+      else removeRequest(root, name);
+    }
     const lost = checkpointedTasks(root).flatMap((task) =>
       task in tasks ? [] : (readCheckpoint(root, task)?.work ?? []),
     );
-    const scan: Scan = { served: false, paused: false, problem: null, requests, lost, sightings: {}, picks: null };
+    const scan: Scan = {
+      served: false,
+      paused: false,
+      problem: null,
+      requests,
+      kept,
+      lost,
+      sightings: {},
+      picks: null,
+    };
     try {
       const project = readProject(root);
       scan.served = around.serving && project?.registered === true;

@@ -38,6 +38,8 @@ export interface Scan {
   paused: boolean;
   problem: string | null;
   requests: { name: string; task: string; halt: Halt }[];
+  /** Applied requests that stay on the disk until their workers have acted on them. */
+  kept: string[];
   /** Checkpoints of tasks that the store has lost. */
   lost: Work[];
   sightings: Record<string, Sighting>;
@@ -80,7 +82,13 @@ const withTask = (context: ProjectContext, task: TaskStatus): ProjectContext => 
 
 /** Each stage acts alone. After one has, the board is scanned again, so no decision rests on an outdated picture. */
 export function schedule(before: ProjectContext, scan: Scan, at: number): Schedule {
-  const context = { ...before, served: scan.served && !scan.paused, problem: scan.problem, applied: [], dismissed: [] };
+  const context = {
+    ...before,
+    served: scan.served && !scan.paused,
+    problem: scan.problem,
+    applied: scan.kept,
+    dismissed: [],
+  };
   const nothing: Schedule = { context, spawn: [], tell: [], dismiss: [] };
   const acted = restore(nothing, scan) ?? obey(nothing, scan);
   if (acted) return { ...acted, context: { ...acted.context, again: true } };
@@ -101,7 +109,7 @@ function restore(plan: Schedule, { lost }: Scan): Schedule | null {
 
 /** The person wins: what they did to a started card is applied before anything else. */
 function obey(plan: Schedule, { requests, sightings }: Scan): Schedule | null {
-  let context = { ...plan.context, applied: requests.map(({ name }) => name) };
+  let context = { ...plan.context, applied: [...plan.context.applied, ...requests.map(({ name }) => name)] };
   const wanted: Schedule["tell"] = requests.map(({ task, halt }) => ({ task, event: { type: "halt", halt } }));
   for (const [task, sighting] of Object.entries(sightings)) {
     if (sighting === "taken") wanted.push({ task, event: { type: "halt", halt: { kind: "release" } } });
