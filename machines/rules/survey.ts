@@ -70,9 +70,10 @@ export function survey(facts: Facts): Survey {
     sighting(task) {
       const card = (cardOf ??= findCards()).get(task.id);
       const sighting = sightingOf(card);
-      if (!card || card.error || sighting !== "inDoing") return sighting;
-      if (task.phase === "blocked" && card.note?.kind === "UNBLOCKED") return "unblocked";
-      const open = card.subtasks?.some((subtask) => !isDone(subtask) && subtask.status !== "backlog");
+      if (card?.error || sighting === "taken") return sighting;
+      if (sighting === "inDoing" && task.phase === "blocked" && card?.note?.kind === "UNBLOCKED") return "unblocked";
+      // A goal whose card has vanished goes on to Review too, or it would wait for ever with nothing to wait for.
+      const open = card?.subtasks?.some((subtask) => !isDone(subtask) && subtask.status !== "backlog");
       return task.phase === "subtasks" && !open ? "subtasksDone" : sighting;
     },
     candidates(order) {
