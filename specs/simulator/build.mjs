@@ -1,0 +1,36 @@
+/** Bundles the real daemon with fakes in place of its leaves. */
+import { dirname, join, relative, resolve } from "node:path";
+import { build } from "esbuild";
+
+const root = resolve(import.meta.dirname, "../..");
+
+const fakes = {
+  "node:fs": "files",
+  "runtime/files.ts": "files",
+  "runtime/clock.ts": "clock",
+  "actors/board/board.ts": "board",
+  "actors/board/root.ts": "board",
+  "actors/config/registry.ts": "config",
+  "actors/config/settings.ts": "config",
+  "actors/git/snapshots.ts": "snapshots",
+  "actors/guardian/runners/local.ts": "runner",
+};
+
+/** Loaded lazily, by commands that the simulated person never gives. */
+const unused = ["actors/operations/runs/preview.ts"];
+
+const swap = {
+  name: "fakes",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\.|^node:fs$/ }, ({ path, importer }) => {
+      const name = path.startsWith(".") ? relative(root, resolve(dirname(importer), path)) : path;
+      if (unused.includes(name)) return { external: true };
+      return name in fakes ? { path: join(import.meta.dirname, "fakes", `${fakes[name]}.ts`) } : undefined;
+    });
+  },
+};
+
+export async function buildSimulator(outfile) {
+  const entryPoints = [join(import.meta.dirname, "main.ts")];
+  await build({ entryPoints, outfile, bundle: true, platform: "node", format: "esm", plugins: [swap] });
+}

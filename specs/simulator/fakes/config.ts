@@ -1,0 +1,12 @@
+/** Stands in for the settings and the registry. */
+import { world } from "../world.ts";
+
+export const loadSettings = (root) => ({ settings: world.projects.get(root).settings, problem: null });
+export const loadDaemonSettings = () => ({ settings: { jobs: world.jobs, sweep: 300, retention: 30 }, problem: null });
+
+export function readProject(root) {
+  return { root, name: root, registered: world.projects.get(root).registered, paused: false, settings: {} };
+}
+export const ensureProject = readProject;
+export const knownProjects = () => [...world.projects.keys()].map(readProject);
+export const registryChangedPath = () => "/registry.changed";

@@ -1,0 +1,189 @@
+/** A person at the command line, through the real operations, and in an editor. */
+import { approve, reject, resume, stop } from "../../actors/operations/runs/control.ts";
+import { run } from "../../actors/operations/runs/run.ts";
+import { Standing } from "../../actors/operations/runs/standing.ts";
+import { forgetFinished } from "../../actors/state/published.ts";
+import { isStarted, leaveRequest } from "../../actors/state/requests.ts";
+import { isActive } from "../../machines/rules/status.ts";
+import { isDone } from "../../machines/rules/task.ts";
+import { errnoOf, Failure } from "../../runtime/errors.ts";
+import { newTaskId, withSubtasks } from "./fakes/board.ts";
+import { edit } from "./scripts.ts";
+import { world } from "./world.ts";
+
+const operations = { run, stop, resume, approve, reject };
+
+const whims = {
+  answer: 8,
+  run: 4,
+  runOne: 1,
+  stop: 2,
+  cancel: 1,
+  block: 1.5,
+  unblock: 2,
+  move: 2,
+  remove: 0.5,
+  stash: 1,
+  edit: 2,
+};
+
+const refOf = ({ id, title }) => (id === null ? { title } : { id });
+const standingOf = ({ root }) => new Standing({ root, daemon: world.life?.daemon });
+
+export class Person {
+  /** Commands that have not returned. */
+  calls = new Set();
+  #made = 0;
+
+  act() {
+    const project = world.pick([...world.projects.values()]);
+    const open = project.board.all().filter((card) => !isDone(card));
+    const doing = open.filter(({ status }) => status === "doing");
+    const card = world.pick(doing.length > 0 && world.chance(0.7) ? doing : open);
+    if (card) world.outside(() => this[world.weighted(whims)](project, card));
+  }
+
+  run(project) {
+    this.#call(project, "run", { once: world.faulty && world.chance(0.15) });
+  }
+
+  runOne(project, card) {
+    this.#call(project, "run", { task: refOf(card) }, card);
+  }
+
+  stop(project, card) {
+    this.#call(project, "stop", { task: world.chance(0.7) ? refOf(card) : undefined });
+  }
+
+  cancel() {
+    const call = world.pick([...this.calls]);
+    if (!call?.life || call.life.dead) return;
+    world.log("person presses Ctrl-C", call.id);
+    call.controller.abort("interrupt");
+  }
+
+  block(project, card) {
+    world.log("person blocks", card.title);
+    this.#request(project, card, { action: "block", reason: "Wait." });
+    const id = card.id ?? newTaskId();
+    project.board.change(card, { id, note: { kind: "BLOCKED", text: "Wait." } });
+    world.invariants.blocked(card);
+  }
+
+  /** By hand, as the original clt's users do. */
+  unblock(project) {
+    const card = project.board.all().find(({ note }) => note?.kind === "BLOCKED");
+    if (!card) return;
+    world.log("person unblocks by hand", card.title);
+    project.board.change(card, { note: { kind: "UNBLOCKED", text: "Go on." } });
+    world.invariants.asked(card, "unblock");
+  }
+
+  move(project, card, status = world.pick(["todo", "done", "backlog"]), byHand = world.chance(0.4)) {
+    if (status === card.status) return;
+    world.log(byHand ? "person moves by hand" : "person moves", `${card.title} to ${status}`);
+    if (!byHand) for (const one of withSubtasks(card)) this.#request(project, one, { action: "release" });
+    project.board.change(card, { status });
+    for (const one of withSubtasks(card)) world.invariants.asked(one);
+  }
+
+  remove(project, card) {
+    const byHand = world.chance(0.4);
+    world.log(byHand ? "person deletes by hand" : "person deletes", card.title);
+    for (const one of withSubtasks(card)) {
+      world.invariants.asked(one);
+      if (byHand) continue;
+      this.#request(project, one, { action: "release" });
+      forgetFinished(project.root, one.id);
+    }
+    project.board.remove(card);
+  }
+
+  /** The board goes back to how it was committed, and may come forward again. */
+  stash(project) {
+    const { board, committed, stash } = project;
+    // Git refuses to pop over a board that has changed since.
+    const pops = stash && board.records === committed;
+    world.log(pops ? "person pops the stash" : "person stashes", project.root);
+    project.stash = board.records;
+    board.replace(pops ? stash : committed);
+    world.invariants.stashed(project);
+  }
+
+  /** Only between tasks: with Git off, nothing can tell a person's edit during a run from the agent's. */
+  edit(project) {
+    const tasks = world.life?.daemon.tree.project(project.root)?.tasks;
+    if (!tasks || Object.values(tasks).some(isActive) || world.invariants.hasLostStore) return;
+    world.log("person edits", project.root);
+    edit(project, "personal");
+  }
+
+  /** Does what `clt why` would suggest, for one task that waits for a person. Returns whether there was one. */
+  answer(project) {
+    const standing = standingOf(project);
+    const targets = [...project.board.all().map((card) => standing.of(card)), ...standing.started()];
+    return targets.some((target) => this.#answer(project, target));
+  }
+
+  #answer(project, target) {
+    const { card, readiness } = target;
+    const { state, started, next } = readiness;
+    const task = refOf(target);
+    const gone = card?.dependencies.some((id) => !project.board.byId(id));
+    if (state === "done") return false;
+    if (gone) project.board.change(card, { options: { ...card.options, after: [] } });
+    else if (card?.status === "backlog") this.move(project, card, "todo", false);
+    else if (state === "review" && !started) this.move(project, card, "done", false);
+    else if (state === "review" && world.faulty && world.chance(0.3))
+      this.#call(project, "reject", { task, reason: `Try again (${this.#made})`, follow: true }, target);
+    else if (state === "review") this.#call(project, "approve", { tasks: [task] }, target);
+    else if (state === "blocked" || state === "stopped") this.#call(project, "resume", { task, follow: true }, target);
+    else if (next?.startsWith("clt done")) this.move(project, card, "done", false);
+    else if (next === "clt run TASK" || (card?.parent && isDone(card.parent) && readiness.onRequest))
+      this.runOne(project, card);
+    else return false;
+    return true;
+  }
+
+  /** A command that lost its daemon asks the next one again, under the same id. */
+  reconnect() {
+    for (const call of this.calls) this.#send(call);
+  }
+
+  #request(project, card, request) {
+    const { root } = project;
+    const task = card.id ?? new Standing({ root }).of(card).id;
+    if (task === null || !isStarted(root, task)) return;
+    leaveRequest(root, { task, ...request });
+    world.invariants.requested(card, task);
+    if (world.life) world.daemonAfter(world.delay(500), () => world.life.daemon.tree.wake(root));
+  }
+
+  #call({ root }, name, input, about = null) {
+    const call = { id: `${name}-${++this.#made}`, root, name, input, about };
+    world.log(`person calls ${name}`, `${call.id} ${root} ${JSON.stringify(input)}`);
+    this.calls.add(call);
+    if (about) world.invariants.asked(about, name);
+    if (world.life) this.#send(call);
+  }
+
+  #send(call) {
+    const { life } = world;
+    const { id, root, name } = call;
+    Object.assign(call, { life, controller: new AbortController() });
+    const progress = (update) => void (life.dead || (call.input = update.repeatWith ?? call.input));
+    const context = { id, root, env: {}, daemon: life.daemon, signal: call.controller.signal, progress };
+    world.daemonAfter(world.delay(50), async () => {
+      try {
+        life.daemon.environments.lend(root, context.env);
+        const result = await operations[name](call.input, context);
+        if (name === "stop" && !life.dead && !context.signal.aborted) world.invariants.stopped(result);
+      } catch (error) {
+        if (life.dead) return;
+        world.log("refused", `${id} ${error.message}`);
+        world.assert(error instanceof Failure || errnoOf(error), `${name} threw ${error.stack}`);
+      }
+      if (!life.dead) this.calls.delete(call);
+    });
+  }
+}

@@ -1,0 +1,102 @@
+/** What a simulated process does. Agents speak Codex's stream, so the real reader and diagnosis are in play. */
+import { editsIn, treeOf } from "./fakes/snapshots.ts";
+import { minute, world } from "./world.ts";
+
+export const longestProcessMs = 2 * minute;
+
+const lastWords = {
+  completes: "COMPLETED: It is done.",
+  breaks: "COMPLETED: It is done.",
+  lingers: "COMPLETED: It is done.",
+  blocks: "BLOCKED: A key is missing.",
+  asks: "QUESTION: Which one?",
+  "says nothing": "I would write COMPLETED: here if I were done.",
+};
+
+const failures = {
+  fails: "The model refused.",
+  "hits a limit": "You've hit your usage limit.",
+  "meets an outage": "stream disconnected before completion",
+  "is logged out": "unexpected status 401",
+};
+
+export const unavailable = ["hits a limit", "meets an outage", "is logged out"];
+
+const agentScripts = {
+  ...Object.fromEntries([...Object.keys(lastWords), ...Object.keys(failures)].map((name) => [name, 1])),
+  completes: 7,
+  breaks: 2,
+  crashes: 1,
+  stalls: 0.5,
+  "loses its session": 1,
+};
+
+/** Starts the process on its course, and returns the name of that. */
+export function scriptFor(folder) {
+  const durationMs = world.delay(longestProcessMs);
+  return { agent, command, check }[folder.spec.job.kind](folder, durationMs);
+}
+
+export const edit = (project, kind = "edit") => project.edits.push(`${kind}${project.edits.length}`);
+
+function command(folder, durationMs) {
+  const fails = world.faulty && world.chance(0.25);
+  folder.later(durationMs / 2, () => edit(folder.project));
+  folder.later(durationMs, () => folder.exit(fails ? world.between(1, 9) : 0));
+  return fails ? "command fails" : "command passes";
+}
+
+function check(folder, durationMs) {
+  const { project, spec } = folder;
+  folder.tree = spec.tree === "base" ? project.base : treeOf(project);
+  const broken = editsIn(folder.tree)
+    .findLast((name) => /^(bug|fix)/.test(name))
+    ?.startsWith("bug");
+  const fails = world.faulty && (broken || world.chance(0.05));
+  folder.later(durationMs, () => folder.exit(fails ? 1 : 0));
+  return `${spec.tree === "base" ? "baseline" : "check"} ${fails ? "fails" : "passes"}`;
+}
+
+function agent(folder, durationMs) {
+  const { project, spec } = folder;
+  const say = (event) => (folder.stdout += `${JSON.stringify(event)}\n`);
+  const message = (text) => say({ type: "item.completed", item: { type: "agent_message", text } });
+  const script = world.faulty ? world.weighted(agentScripts) : "completes";
+  if (script === "loses its session") {
+    folder.stderr = "no rollout found for thread id";
+    folder.later(durationMs, () => folder.exit(1));
+    return script;
+  }
+
+  const session = spec.job.session ?? `01900000-0000-7000-8000-${String(world.between(0, 1e9)).padStart(12, "0")}`;
+  folder.later(durationMs / 4, () => say({ type: "thread.started", thread_id: session }));
+  if (!unavailable.includes(script)) {
+    folder.later(durationMs / 2, () => {
+      message("Working.");
+      if (script === "breaks") edit(project, "bug");
+      else if (world.chance(0.85)) edit(project, world.pick(["edit", "fix"]));
+      if (world.faulty && world.chance(0.2)) sendMail(folder);
+    });
+  }
+  folder.later(durationMs, () => {
+    if (script in failures) say({ type: "turn.failed", error: { message: failures[script] } });
+    if (script in lastWords) {
+      message(lastWords[script]);
+      say({ type: "turn.completed" });
+      folder.reported = lastWords[script].startsWith("COMPLETED");
+    }
+    if (script !== "stalls" && script !== "lingers") folder.exit(script in lastWords ? 0 : 1);
+  });
+  return script;
+}
+
+function sendMail({ spec, inbox, name }) {
+  const stale = world.chance(0.3);
+  const kind = world.pick(["add", "add", "note", "block"]);
+  const text = `${stale ? "Stale" : "Mail"} from ${name}`;
+  const message = { kind, text, ...(kind === "add" && { criteria: [] }) };
+  const run = `${spec.task}/${spec.generation - (stale ? 1 : 0)}`;
+  world.disk.put(`${inbox}/${spec.name}.json`, JSON.stringify({ run, message }));
+  world.log(stale ? "stale mail" : "mail", `${kind} ${text}`);
+  if (kind === "add" && !stale) world.invariants.followUps.add(text);
+}
