@@ -114,11 +114,11 @@ export function opened(before: Work, { plan, session, blocker, tree, guard }: Op
 }
 
 function goOn(work: Started, sameTree: boolean, at: number): Started {
-  if (work.run.approved && sameTree) return goTo(work, "@land", at);
+  if (work.run.approved && work.run.checks && sameTree) return goTo(work, "@land", at);
   if (work.run.checks?.result === "none" && stepOf(work.run).kind === "checks") return follow(work, "passed", at);
   if (stepOf(work.run).kind === "subtasks") return follow({ ...work, unmeasured: true }, "done", at);
-  // The checks start over: the files may have changed since the first ones passed.
-  return withRun(work, { item: 0 });
+  // The checks start over: the files may have changed since the first ones passed. Until they end, none has passed.
+  return withRun(work, { item: 0, checks: work.run.checks?.result === "passed" ? null : work.run.checks });
 }
 
 /** Applies what a person asked for. Work that has already come to its end keeps that end. */
