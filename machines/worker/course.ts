@@ -134,10 +134,12 @@ export function halted(before: Work, halt: Halt): Work {
 /** Only a person gives a task its attempts back. */
 export function resumed(work: Work, order: string, message: string | null): Work {
   const briefing = message ? { ...work.briefing, person: briefings.answered(message) } : work.briefing;
-  // A gate has no step to go on from, and a goal must look at its subtasks again.
-  const fresh = work.fresh || work.run?.plan.type === "gate" || work.run?.plan.type === "goal";
-  return { ...work, order, briefing, fresh, said: message, attempts: 0, next: { kind: "step" } };
+  return { ...work, order, briefing, fresh: startsOver(work), said: message, attempts: 0, next: { kind: "step" } };
 }
+
+/** A gate has no step to go on from, and a goal must look at its subtasks again. */
+export const startsOver = ({ fresh, run }: Work): boolean =>
+  fresh || run?.plan.type === "gate" || run?.plan.type === "goal";
 
 export function rejected(work: Started, order: string, reason: string): Work {
   const briefing = { ...work.briefing, person: briefings.rejected(reason) };

@@ -333,7 +333,11 @@ export const workerMachine = machine.createMachine({
           target: "queued",
           actions: assign(({ context, event }) => course.resumed(context, event.order, event.message)),
         },
-        recheck: { guard: (args) => !inReview(args), target: "queued", actions: changeOrder },
+        recheck: {
+          guard: (args) => !inReview(args),
+          target: "queued",
+          actions: [changeOrder, assign({ fresh: ({ context }) => course.startsOver(context) })],
+        },
         halt: haltNow,
       },
     },
