@@ -5,6 +5,7 @@ import type { Mail } from "../../machines/rules/mail.ts";
 import type { ProcessEnd, ProcessSpec, Verdict } from "../../machines/rules/process.ts";
 import { LineReader, tailOf } from "../../runtime/lines.ts";
 import { redactor } from "../redact.ts";
+import { readRequests } from "../state/requests.ts";
 import { requireEnv, type Performers, type Surroundings } from "../surroundings.ts";
 import { describeEvent, emptyAccount, tally, type Account, type Agent } from "./agents/agent.ts";
 import { agents } from "./agents/index.ts";
@@ -84,7 +85,9 @@ export function guardianEffects(around: Surroundings): Performers<GuardianEffect
     if ((await place.sight()).kind !== "unclaimed") return;
     const env = requireEnv(around, spec);
     const site = await place.site();
-    if (!signal.aborted) await place.launch(launchFor(spec, site, env));
+    // A person may have taken the card since this was decided, long ago if the daemon was down.
+    const withdrawn = readRequests(spec.root).some(({ task }) => task === spec.task);
+    if (!signal.aborted && !withdrawn) await place.launch(launchFor(spec, site, env));
   }
 
   return {
