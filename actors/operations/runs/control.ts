@@ -56,7 +56,12 @@ export async function stop({ task: ref }: InputOf<"anyTask">, call: OrderCall): 
     ...orders.map(({ id }) => tree.tell(root, { type: "order.cancel", id })),
     ...ids.map((task) => tree.tell(root, { type: "stop", task })),
   ]);
-  await watch(call, (project) => haveStopped(daemon, project, ({ id }) => ids.includes(id)) && tree.hasLooked(root));
+  // One that has stopped stays crossed off, since another command may resume it while the rest are still stopping.
+  let left = ids;
+  await watch(call, (project) => {
+    left = left.filter((task) => !haveStopped(daemon, project, ({ id }) => id === task));
+    return left.length === 0 && tree.hasLooked(root);
+  });
   const after = new Standing(call);
   return ids.flatMap((id) => after.byId(id) ?? []).map(explained);
 }
