@@ -297,6 +297,7 @@ export const workerMachine = machine.createMachine({
       on: {
         wake: { target: "queued", actions: changeOrder },
         resume: {
+          guard: isNewOrder,
           target: "queued",
           actions: assign(({ context, event }) => course.resumed(context, event.order, event.message)),
         },
@@ -319,17 +320,17 @@ export const workerMachine = machine.createMachine({
       }),
       on: {
         approve: {
-          guard: inReview,
+          guard: (args) => inReview(args) && isNewOrder(args),
           target: "decided",
           actions: assign(({ context, event }) => course.approved(started(context), event.order)),
         },
         reject: {
-          guard: inReview,
+          guard: (args) => inReview(args) && isNewOrder(args),
           target: "decided",
           actions: assign(({ context, event }) => course.rejected(started(context), event.order, event.reason)),
         },
         resume: {
-          guard: (args) => !inReview(args),
+          guard: (args) => !inReview(args) && isNewOrder(args),
           target: "queued",
           actions: assign(({ context, event }) => course.resumed(context, event.order, event.message)),
         },
@@ -366,6 +367,11 @@ export const workerMachine = machine.createMachine({
 
 function inReview({ context: { next } }: { context: Work }): boolean {
   return next.kind === "wait" && next.phase === "review";
+}
+
+/** A client repeats its order to each new daemon, and a store that was rebuilt has forgotten that it was obeyed. */
+function isNewOrder({ context, event }: { context: Work; event: { order: string } }): boolean {
+  return event.order !== context.order;
 }
 
 /** What the checks leave behind is no part of the work, unless the task stops there and must know the tree again. */
