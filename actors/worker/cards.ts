@@ -57,6 +57,7 @@ export function completeCard({ board, change }: BoardEdit, work: Work): WorkerRe
   if (sighting === "taken") return { type: "taken", halt: { kind: "release" } };
   if (sighting === "vanished" && !run.approved) return { type: "vanished" };
   card ??= board.all().find((one) => one.id === null && !isDone(one) && one.fingerprint === fingerprint);
+  if (sightingOf(card) === "taken") return { type: "taken", halt: { kind: "release" } };
   const note = { kind: "COMPLETED", text: oneLine(completionNote(run)) } as const;
   if (card)
     change(
