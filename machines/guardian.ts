@@ -59,7 +59,8 @@ const intervalOf = ({ stallMs, timeLeftMs }: ProcessSpec): number =>
 /** A gap far longer than the interval means that the machine slept or the daemon was down, and does not count. */
 function gauged(context: Context, bytes: number | null, at: number): Context {
   const { stallMs, timeLeftMs } = context.spec;
-  const elapsedMs = bytes === null ? 0 : Math.min(at - (context.lookedAt ?? at), 2 * intervalOf(context.spec));
+  const gapMs = at - (context.lookedAt ?? at);
+  const elapsedMs = bytes === null || gapMs > 2 * lookEveryMs ? 0 : Math.min(gapMs, 2 * intervalOf(context.spec));
   const awakeMs = context.awakeMs + Math.max(elapsedMs, 0);
   const quietMs = bytes === context.bytes ? context.quietMs + Math.max(elapsedMs, 0) : 0;
   const exceeded = [
