@@ -45,7 +45,7 @@ export function markCard({ board, change }: BoardEdit, work: Work): WorkerResult
   if (sighting === "taken") return { type: "taken", halt: { kind: "release" } };
   const marks = card && sighting === "inDoing" && !card.error ? marksOf(work, card) : {};
   if (card && Object.keys(marks).length > 0) change(card, marks);
-  return { type: "recorded" };
+  return sighting === "inDoing" ? { type: "recorded" } : { type: "recorded", unmarked: true };
 }
 
 export function completeCard({ board, change }: BoardEdit, work: Work): WorkerResult {

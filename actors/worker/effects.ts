@@ -42,8 +42,9 @@ const cardsOf = (root: string) => (hasBoard(root) ? readBoard(root).all() : []);
 /** The board is written first, and the checkpoint goes last, so that a crash in between only repeats this. */
 async function record(work: Work): Promise<WorkerResult> {
   const { root, id, fingerprint, next, run } = work;
+  let result: WorkerResult = { type: "recorded" };
   if (run && next.kind !== "release") {
-    const result = await onBoard(work, next.kind === "finish" ? completeCard : markCard);
+    result = await onBoard(work, next.kind === "finish" ? completeCard : markCard);
     if (result.type !== "recorded") return result;
   }
   if (next.kind === "finish") rememberFinished(root, { id, fingerprint });
@@ -53,13 +54,15 @@ async function record(work: Work): Promise<WorkerResult> {
   }
   if (next.kind === "finish" || next.kind === "release") removePath(checkpointPath(root, id));
   else if (run) writeCheckpoint(work);
-  return { type: "recorded" };
+  return result;
 }
 
 /** `git clean`, or a branch switch, can take the whole board away. That is a vanished card, not a fault to wait out. */
 function onBoard(work: Work, write: typeof markCard): Promise<WorkerResult> | WorkerResult {
   if (!hasBoard(work.root))
-    return { type: work.next.kind === "finish" && !work.run?.approved ? "vanished" : "recorded" };
+    return work.next.kind === "finish" && !work.run?.approved
+      ? { type: "vanished" }
+      : { type: "recorded", unmarked: true };
   return changeBoard(work.root, (edit) => {
     const halt = requestedHalt(work);
     return halt ? { type: "taken", halt } : write(edit, work);

@@ -15,6 +15,8 @@ export interface TaskStatus {
   generation: number;
   /** Its changes lie in the checkout, so no other task starts unless a person names it. */
   holds: boolean;
+  /** Its card was away when it came to wait, so no note there is about this wait. */
+  unmarked?: boolean;
   /** The `clt run` that it works for; null when the daemon picked it. */
   order: string | null;
   session: Session | null;

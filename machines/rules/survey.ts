@@ -71,7 +71,8 @@ export function survey(facts: Facts): Survey {
       const card = (cardOf ??= findCards()).get(task.id);
       const sighting = sightingOf(card);
       if (card?.error || sighting === "taken") return sighting;
-      if (sighting === "inDoing" && task.phase === "blocked" && card?.note?.kind === "UNBLOCKED") return "unblocked";
+      const answered = sighting === "inDoing" && !task.unmarked && card?.note?.kind === "UNBLOCKED";
+      if (task.phase === "blocked" && answered) return "unblocked";
       // A goal whose card has vanished goes on to Review too, or it would wait for ever with nothing to wait for.
       const open = card?.subtasks?.some((subtask) => !isDone(subtask) && subtask.status !== "backlog");
       return task.phase === "subtasks" && !open ? "subtasksDone" : sighting;

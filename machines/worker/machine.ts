@@ -2,7 +2,7 @@
 import { assign, enqueueActions, setup } from "xstate";
 import { daemonId, effect, hostActions, workerId, type Stamped } from "../actions.ts";
 import type { News, Outcome } from "../rules/process.ts";
-import { pauseNeedsPerson, type Pause, type Phase } from "../rules/status.ts";
+import { pauseNeedsPerson, type Pause, type Phase, type TaskStatus } from "../rules/status.ts";
 import { processName, type Halt, type Work } from "../rules/work.ts";
 import * as course from "./course.ts";
 import { briefings } from "./prompt.ts";
@@ -11,7 +11,8 @@ import { afterProcess, describeStep, processSpec, reasonsForReview, started, ste
 export type WorkerResult =
   | ({ type: "opened" } & course.Opening)
   | { type: "measured"; tree: string | null; changed: number; tampered: string[] }
-  | { type: "prepared" | "posted" | "recorded" }
+  | { type: "prepared" | "posted" }
+  | ({ type: "recorded" } & Pick<TaskStatus, "unmarked">)
   /** The card has gone from Doing, but not at a person's word. */
   | { type: "vanished" }
   /** A person has taken the card, or it is no longer ready to start. */
@@ -69,9 +70,9 @@ const toDaemon = (work: Work, type: string, fields: object = {}) =>
     params: { to: daemonId, event: { type, worker: self(work), agent: work.agent, ...fields } },
   }) as const;
 
-function tell(work: Work, phase: Phase, reason: string, until: number | null = null) {
+function tell(work: Work, phase: Phase, reason: string, until: number | null = null, unmarked?: boolean) {
   const futile = phase === "blocked" && work.changed === 0 ? work.futile : null;
-  const event = { type: "task.status", task: course.statusOf(work, phase, reason, until), futile };
+  const event = { type: "task.status", task: { ...course.statusOf(work, phase, reason, until), unmarked }, futile };
   return { type: "send", params: { to: work.project, event } } as const;
 }
 
@@ -314,9 +315,10 @@ export const workerMachine = machine.createMachine({
 
     /** Review, a blocker, a question and a stop all wait here, with no job slot. */
     waiting: {
-      entry: enqueueActions(({ context, enqueue }) => {
+      entry: enqueueActions(({ context, event, enqueue }) => {
         const { next } = context;
-        if (next.kind === "wait") enqueue(tell(context, next.phase, next.reason, next.until));
+        const unmarked = event.type === "recorded" ? event.unmarked : undefined;
+        if (next.kind === "wait") enqueue(tell(context, next.phase, next.reason, next.until, unmarked));
       }),
       on: {
         approve: {
