@@ -53,6 +53,9 @@ export class Invariants {
   storeLost() {
     this.hasLostStore = true;
     this.#attempts.clear();
+    // A task whose checkpoint has gone has ended, though no commit will now say so.
+    const started = [...world.projects.keys()].flatMap(checkpointedTasks);
+    for (const id of this.#withdrawn) if (!started.includes(id)) this.#withdrawn.delete(id);
   }
 
   launching({ name, spec }) {
