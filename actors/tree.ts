@@ -12,11 +12,11 @@ import type { Clock } from "../runtime/clock.ts";
 import { errnoOf, Failure } from "../runtime/errors.ts";
 import { Host } from "../runtime/host.ts";
 import type { ChildSpec } from "../runtime/supervision.ts";
-import { guardianEffects } from "./guardian/effects.ts";
-import { projectEffects } from "./project/effects.ts";
+import { guardianEffects, guardianOnlyLooks } from "./guardian/effects.ts";
+import { projectEffects, projectOnlyLooks } from "./project/effects.ts";
 import { projectKey } from "./state/paths.ts";
 import type { Surroundings } from "./surroundings.ts";
-import { workerEffects } from "./worker/effects.ts";
+import { workerEffects, workerOnlyLooks } from "./worker/effects.ts";
 
 const spec: ChildSpec = {
   strategy: "oneForOne",
@@ -28,13 +28,20 @@ const spec: ChildSpec = {
 
 const kindsFor = (around: Surroundings): Record<string, Kind> => ({
   daemon: { machine: daemonMachine, migrations: [], effects: {}, spec },
-  project: { machine: projectMachine, migrations: [], effects: projectEffects(around), spec },
-  worker: { machine: workerMachine, migrations: [], effects: workerEffects(around), spec },
+  project: {
+    machine: projectMachine,
+    migrations: [],
+    effects: projectEffects(around),
+    onlyLooks: projectOnlyLooks,
+    spec,
+  },
+  worker: { machine: workerMachine, migrations: [], effects: workerEffects(around), onlyLooks: workerOnlyLooks, spec },
   // A worker whose guardian is set aside would wait for it for ever.
   guardian: {
     machine: guardianMachine,
     migrations: [],
     effects: guardianEffects(around),
+    onlyLooks: guardianOnlyLooks,
     spec: { ...spec, onExhausted: "escalate" },
   },
 });

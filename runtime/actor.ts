@@ -30,6 +30,8 @@ export interface Kind {
   migrations: readonly ((old: Snapshot) => Snapshot)[];
   /** By the name of the machine's action. */
   effects: Record<string, Performer>;
+  /** Whether an effect changes nothing that would matter were it never committed. Such a one waits for no commit. */
+  onlyLooks?(effect: PendingEffect): boolean;
   spec: ChildSpec;
 }
 

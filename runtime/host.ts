@@ -1,10 +1,19 @@
 /** Decide, commit, act: nothing is done to the world until the store says that it is owed. */
-import { isRunning, type Event, type Kind, type PendingEffect, type Row, type Store } from "./actor.ts";
+import {
+  isRunning,
+  type Event,
+  type JournalEntry,
+  type Kind,
+  type PendingEffect,
+  type Row,
+  type Store,
+} from "./actor.ts";
 import type { Clock } from "./clock.ts";
 import { Decision } from "./decision.ts";
 import { explain, Failure, messageOf } from "./errors.ts";
 
 const retry = { firstMs: 250, longestMs: 5_000 };
+const unsavedMsMax = 50;
 
 export interface HostOptions {
   kinds: Readonly<Record<string, Kind>>;
@@ -18,6 +27,13 @@ interface Input {
   decide(decision: Decision): void;
   /** A caller hears of a failed commit. Any other input waits for the store to work again. */
   caller?: { resolve(): void; reject(error: unknown): void };
+  /** What is unsaved has waited long enough. */
+  due?: true;
+}
+
+interface Unsaved {
+  rows: Map<string, Row | null>;
+  journal: JournalEntry[];
 }
 
 /** What exists only in memory for a running actor. */
@@ -35,6 +51,8 @@ export class Host {
   #position: number;
   #inputs: Input[] = [];
   #cancelFlush: (() => void) | null = null;
+  #unsaved: Unsaved = { rows: new Map(), journal: [] };
+  #cancelSave: (() => void) | null = null;
   #storeTrouble: string | null = null;
   #stopped = false;
 
@@ -90,6 +108,7 @@ export class Host {
   stop(): void {
     this.#stopped = true;
     this.#cancelFlush?.();
+    this.#cancelSave?.();
     for (const id of [...this.#activity.keys()]) this.#halt(id);
   }
 
@@ -108,7 +127,7 @@ export class Host {
     this.#cancelFlush ??= clock.at(clock.now() + delayMs, () => this.#flush());
   }
 
-  /** All the inputs that gathered since the last flush share one transaction. */
+  /** All the inputs that gathered since the last flush share one decision. */
   #flush(): void {
     const { kinds, store, clock } = this.options;
     const inputs = this.#inputs;
@@ -117,22 +136,51 @@ export class Host {
     this.#cancelFlush = null;
     for (const input of inputs) decision.settle(() => input.decide(decision));
 
-    const changed = new Map([...decision.changes].filter(([id, row]) => row !== (this.#rows.get(id) ?? null)));
+    const unsaved = { rows: new Map(this.#unsaved.rows), journal: [...this.#unsaved.journal, ...decision.journal] };
+    for (const [id, row] of decision.changes) if (row !== (this.#rows.get(id) ?? null)) unsaved.rows.set(id, row);
+    const postponable = this.#storeTrouble === null && !inputs.some(({ caller, due }) => caller ?? due);
+    const saving = !(postponable && this.#onlyLooks(decision));
     try {
-      if (changed.size > 0) store.commit(changed, decision.journal);
+      if (saving && unsaved.rows.size > 0) store.commit(unsaved.rows, unsaved.journal);
     } catch (error) {
       return this.#postpone(inputs, error);
     }
-    const recovered = this.#storeTrouble !== null;
-    this.#storeTrouble = null;
     this.#position = decision.position;
-    for (const [id, row] of changed) {
+    for (const [id, row] of decision.changes) {
       if (row) this.#rows.set(id, row);
       else this.#rows.delete(id);
     }
+    const recovered = this.#storeTrouble !== null;
+    this.#storeTrouble = null;
+    this.#keepUnsaved(saving ? null : unsaved);
     for (const id of decision.changes.keys()) this.#act(id);
-    this.#notify([...decision.changes.keys(), ...(recovered ? this.#rows.keys() : [])]);
+    if (!saving) return;
+    this.#notify([...new Set([...unsaved.rows.keys(), ...(recovered ? this.#rows : decision.changes).keys()])]);
     for (const input of inputs) input.caller?.resolve();
+  }
+
+  /**
+   * Whether all that the decision sets going is effects that only look. A crash would simply lead to the same
+   * decision again, so its commit can wait for the next one, and a run of such steps costs one sync instead of many.
+   */
+  #onlyLooks(decision: Decision): boolean {
+    const begun = [...decision.changes].flatMap(([id, row]) => {
+      const activity = this.#activity.get(id);
+      const isNew = (effect: PendingEffect) => activity?.born !== row?.born || !activity?.effects.has(effect.id);
+      return row?.effects.filter(isNew).map((effect) => this.options.kinds[row.kind]?.onlyLooks?.(effect)) ?? [];
+    });
+    return begun.length > 0 && begun.every(Boolean);
+  }
+
+  #keepUnsaved(unsaved: Unsaved | null): void {
+    const { clock } = this.options;
+    this.#unsaved = unsaved ?? { rows: new Map(), journal: [] };
+    if (unsaved) {
+      this.#cancelSave ??= clock.at(clock.now() + unsavedMsMax, () => this.#queue({ decide() {}, due: true }));
+    } else {
+      this.#cancelSave?.();
+      this.#cancelSave = null;
+    }
   }
 
   #postpone(inputs: Input[], error: unknown): void {

@@ -20,7 +20,7 @@ import { Tree } from "../tree.ts";
 import { Environments } from "./environments.ts";
 import { BoardWatcher } from "./watcher.ts";
 
-const publishAfterMs = 25;
+const publishAfterMs = 80;
 
 export interface DaemonOptions {
   serving: boolean;

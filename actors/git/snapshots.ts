@@ -18,6 +18,8 @@ interface Tracker {
 
 const trackers = new Map<string, Tracker>();
 
+const snapshots = new Map<string, Promise<unknown>>();
+
 const underGit = (folder: string): boolean =>
   existsSync(join(folder, ".git")) || (dirname(folder) !== folder && underGit(dirname(folder)));
 
@@ -65,7 +67,17 @@ const addAll = (root: string, index: string, paths: readonly string[]) =>
   git(root, ["add", "--all", "--verbose", "--ignore-errors", ...paths], { index, accept: [1] });
 
 /** The tree of all that Git does not ignore, the board aside. Null outside a repository. */
-export async function snapshot(root: string): Promise<string | null> {
+export function snapshot(root: string): Promise<string | null> {
+  // One at a time, since they share an index.
+  const next = (snapshots.get(root) ?? Promise.resolve()).then(() => takeSnapshot(root));
+  snapshots.set(
+    root,
+    next.catch(() => null),
+  );
+  return next;
+}
+
+async function takeSnapshot(root: string): Promise<string | null> {
   const tracker = await trackerFor(root);
   if (!tracker) return null;
   const earlier = tracker.tree;

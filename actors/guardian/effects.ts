@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 import type { GuardianEffects, GuardianResult } from "../../machines/guardian.ts";
 import type { Mail } from "../../machines/rules/mail.ts";
 import type { ProcessEnd, ProcessSpec, Verdict } from "../../machines/rules/process.ts";
+import type { PendingEffect } from "../../runtime/actor.ts";
 import { LineReader, tailOf } from "../../runtime/lines.ts";
 import { redactor } from "../redact.ts";
 import { readRequests } from "../state/requests.ts";
@@ -76,6 +77,10 @@ async function verdictOf(
   );
   return verdict && { ...verdict, detail: redact(verdict.detail).slice(0, detailCharactersMax) };
 }
+
+/** A stop must be on record before its signal is sent. */
+export const guardianOnlyLooks = ({ type, params }: PendingEffect): boolean =>
+  type === "gauge" || (type === "reap" && (params as GuardianEffects["reap"]).cut === null);
 
 export function guardianEffects(around: Surroundings): Performers<GuardianEffects, GuardianResult> {
   const redactorFor = ({ root, order }: ProcessSpec) => redactor(around.envOf(root, order) ?? {});

@@ -3,6 +3,7 @@ import type { Choice, Scan } from "../../machines/project/schedule.ts";
 import { hasTurn, type Order } from "../../machines/rules/status.ts";
 import { survey } from "../../machines/rules/survey.ts";
 import type { Card } from "../../machines/rules/task.ts";
+import type { PendingEffect } from "../../runtime/actor.ts";
 import { errnoOf, Failure, explain } from "../../runtime/errors.ts";
 import { removePath } from "../../runtime/files.ts";
 import { newTaskId, readBoard } from "../board/board.ts";
@@ -58,6 +59,11 @@ function readCards(
     picks: mayPick ? Object.fromEntries(picks) : null,
     claimEndsAt: claimEnds.sort((a, b) => a - b)[0],
   };
+}
+
+export function projectOnlyLooks({ params }: PendingEffect): boolean {
+  const { applied, dismissed } = params as Params;
+  return applied.length + dismissed.length === 0;
 }
 
 export const projectEffects = (around: Surroundings): Performers<ProjectEffects, ProjectResult> => ({

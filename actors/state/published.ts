@@ -1,8 +1,6 @@
 /** What the daemon leaves in files for commands that run without it. */
-import type { Facts } from "../../machines/rules/readiness.ts";
 import type { Finished, ProjectStatus } from "../../machines/rules/status.ts";
-import type { Card } from "../../machines/rules/task.ts";
-import { readJson, writeJson } from "../../runtime/files.ts";
+import { appendLine, readJson, readText, writeJson } from "../../runtime/files.ts";
 import { projectPath } from "./paths.ts";
 
 const finishedMax = 1_000;
@@ -22,23 +20,23 @@ export function publishStatus(root: string, status: ProjectStatus): void {
   writeJson(projectPath(root, "status.json"), status, { fsync: false });
 }
 
-export const readFinished = (root: string): Finished[] => readJson(projectPath(root, "finished.json")) ?? [];
+/** A line for each task marked Done, `<id> <fingerprint>`, and one with the id alone when it is forgotten. */
+export const finishedPath = (root: string): string => projectPath(root, "finished.log");
 
-export function rememberFinished(root: string, task: Finished): void {
-  const others = readFinished(root).filter(({ id }) => id !== task.id);
-  writeJson(projectPath(root, "finished.json"), [...others, task].slice(-finishedMax));
+export function readFinished(root: string): Finished[] {
+  const finished = new Map<string, Finished>();
+  for (const line of readText(finishedPath(root))
+    ?.split("\n")
+    .slice(-finishedMax - 1) ?? []) {
+    const [id = "", fingerprint] = line.split(" ");
+    if (fingerprint) finished.set(id, { id, fingerprint });
+    else finished.delete(id);
+  }
+  return [...finished.values()];
 }
+
+export const rememberFinished = (root: string, { id, fingerprint }: Finished): void =>
+  appendLine(finishedPath(root), `${id} ${fingerprint}`);
 
 /** For a card that a person deleted: a later card with the same text is a new task. */
-export function forgetFinished(root: string, id: string): void {
-  const finished = readFinished(root);
-  const others = finished.filter((task) => task.id !== id);
-  if (others.length < finished.length) writeJson(projectPath(root, "finished.json"), others);
-}
-
-export const readFacts = (root: string, cards: readonly Card[]): Facts => ({
-  cards,
-  started: readStatus(root).tasks,
-  finished: readFinished(root),
-  now: Date.now(),
-});
+export const forgetFinished = (root: string, id: string): void => appendLine(finishedPath(root), id);

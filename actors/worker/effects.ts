@@ -1,5 +1,6 @@
 import type { Work } from "../../machines/rules/work.ts";
 import type { WorkerEffects, WorkerResult } from "../../machines/worker/machine.ts";
+import type { PendingEffect } from "../../runtime/actor.ts";
 import { removePath } from "../../runtime/files.ts";
 import { changeBoard, readBoard } from "../board/board.ts";
 import { hasBoard } from "../board/root.ts";
@@ -68,6 +69,8 @@ function onBoard(work: Work, write: typeof markCard): Promise<WorkerResult> | Wo
     return halt ? { type: "taken", halt } : write(edit, work);
   });
 }
+
+export const workerOnlyLooks = ({ type }: PendingEffect): boolean => type === "measure" || type === "prepare";
 
 export const workerEffects = (around: Surroundings): Performers<WorkerEffects, WorkerResult> => ({
   open: (work) => open(work, around),

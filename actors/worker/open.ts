@@ -50,20 +50,25 @@ function backToWork({ board, add, change }: BoardEdit, work: Work, card: Card): 
   });
 }
 
-export async function open(work: Work, around: Surroundings): Promise<WorkerResult> {
-  const { root, id } = work;
-  const env = requireEnv(around, work);
-  // From here on, a person's command on this card leaves a request.
-  if (!work.run) writeCheckpoint(work);
-  const found = await changeBoard(root, (edit) => {
+function takeCard(work: Work, around: Surroundings) {
+  return changeBoard(work.root, (edit) => {
     const halt = requestedHalt(work);
     if (halt) return { halt };
-    const card = work.run ? ownCard(edit.board, id) : startCard(edit, work, around);
+    const card = work.run ? ownCard(edit.board, work.id) : startCard(edit, work, around);
     if (!card && !work.run) return { halt: { kind: "release" } as const };
     const blocker = card?.note?.kind === "BLOCKED" ? card.note.text : null;
     const inPlace = card && sightingOf(card) === "inDoing";
     return { card: inPlace ? backToWork(edit, work, card) : card, blocker, cards: () => edit.board.all() };
   });
+}
+
+export async function open(work: Work, around: Surroundings): Promise<WorkerResult> {
+  const { root, id } = work;
+  const env = requireEnv(around, work);
+  // From here on, a person's command on this card leaves a request.
+  if (!work.run) writeCheckpoint(work);
+  // Git looks at the checkout while the card moves.
+  const [tree, found] = await Promise.all([snapshot(root), takeCard(work, around)]);
   if (found.halt) return { type: "taken", halt: found.halt };
 
   const fresh = work.fresh ? planOfNewRun(work, found.card, env) : null;
@@ -71,7 +76,6 @@ export async function open(work: Work, around: Surroundings): Promise<WorkerResu
   if (!plan) return { type: "taken", halt: { kind: "release" } };
   const guard = takeGuard(work, plan, plan.type === "agent" ? found.cards() : []);
   const generation = work.generation + (fresh ? 1 : 0);
-  const tree = await snapshot(root);
   const resumedAt = fresh ? "" : `.${work.run?.processes.length}`;
   if (plan.type === "agent" && (fresh || !work.run?.approved)) await rescue(root, `${id}/${generation}${resumedAt}`);
   if (fresh) indexRun(root, id, generation);

@@ -1,5 +1,7 @@
 export const commandBoard = (commands) => ({
-  "tasks/todo.md": ["# To Do Tasks", ...commands.map((command) => `- ${command} <!-- clt type=command -->`), ""].join("\n"),
+  "tasks/todo.md": ["# To Do Tasks", ...commands.map((command) => `- ${command} <!-- clt type=command -->`), ""].join(
+    "\n",
+  ),
   "tasks/doing.md": "# Doing Tasks\n",
   "tasks/done.md": "# Done Tasks\n",
   "tasks/backlog.md": "# Backlog Tasks\n",

@@ -33,11 +33,11 @@ const overhead = (git) => ({
   async measure(world) {
     const files = commandBoard(Array.from({ length: 50 }, (_, at) => `: ${at}`));
     await startDaemon(world);
-    const sample = () => {
-      world.project({ git, files });
-      const { ms, stdout } = timeClt(world, ["run"]);
-      assert.match(stdout, /50 tasks done/);
-      return ms / 50;
+    const sample = async () => {
+      const project = world.project({ git, files });
+      const start = performance.now();
+      assert.match((await project.clt("run")).stdout, /50 tasks done/);
+      return (performance.now() - start) / 50;
     };
     return inNodeStarts(world, sample, { samples: 9, warmUps: 1 });
   },
@@ -66,7 +66,10 @@ const adoption = {
       // Only a guardian that is following its process reads the inbox, so the note on the card proves the adoption.
       for (const project of projects) {
         const [, run, inbox] = /(\S+) (.*)/.exec(project.read("live"));
-        project.write(join(inbox, `${round}.json`), JSON.stringify({ run, message: { kind: "note", text: `round ${round}` } }));
+        project.write(
+          join(inbox, `${round}.json`),
+          JSON.stringify({ run, message: { kind: "note", text: `round ${round}` } }),
+        );
       }
       const start = performance.now();
       daemon = world.start("agent daemon");
@@ -91,7 +94,10 @@ const runMemory = {
     const { daemon } = await hundredLiveRuns(world);
     const keepers = world.pids().filter((pid) => readFileSync(`/proc/${pid}/cmdline`, "utf8").includes("\0keeper\0"));
     assert.equal(keepers.length, 100);
-    const [keeper, resident] = [["smaps_rollup", "Pss"], ["status", "VmRSS"]].map((field) => median(keepers.map((pid) => kilobytes(pid, ...field))) / 1024);
+    const [keeper, resident] = [
+      ["smaps_rollup", "Pss"],
+      ["status", "VmRSS"],
+    ].map((field) => median(keepers.map((pid) => kilobytes(pid, ...field))) / 1024);
     const inDaemon = (kilobytes(daemon.pid, "status", "VmRSS") - before) / 1024 / 100;
     const note = `keeper ${keeper.toFixed(2)} proportional (${resident.toFixed(2)} resident), daemon ${inDaemon.toFixed(2)}`;
     return { figure: keeper + inDaemon, note };
@@ -105,18 +111,35 @@ async function idle(world) {
   const projects = Array.from({ length: 1_000 }, () => world.project({ files: commandBoard([]) }));
   await registerAll(world, projects);
   const { pid } = await startDaemon(world);
-  const published = () => readdirSync(join(world.state, "projects")).every((key) => readdirSync(join(world.state, "projects", key)).includes("status.json"));
+  const published = () =>
+    readdirSync(join(world.state, "projects")).every((key) =>
+      readdirSync(join(world.state, "projects", key)).includes("status.json"),
+    );
   await world.until(published);
   await sleep(30_000);
-  const cpuMs = () => readdirSync(`/proc/${pid}/task`).reduce((sum, task) => sum + parseInt(readFileSync(`/proc/${pid}/task/${task}/schedstat`, "utf8")) / 1e6, 0);
+  const cpuMs = () =>
+    readdirSync(`/proc/${pid}/task`).reduce(
+      (sum, task) => sum + parseInt(readFileSync(`/proc/${pid}/task/${task}/schedstat`, "utf8")) / 1e6,
+      0,
+    );
   const [before, spanMs] = [cpuMs(), 120_000];
   await sleep(spanMs);
   return { megabytes: kilobytes(pid, "status", "VmRSS") / 1024, percent: ((cpuMs() - before) / spanMs) * 100 };
 }
 
 const idleRows = [
-  { name: "idle daemon, 1,000 projects: memory", unit: "MB", target: 90, measure: async (world) => (idled ??= await idle(world)).megabytes },
-  { name: "idle daemon, 1,000 projects: processor", unit: "%", target: 0.1, measure: async (world) => (idled ??= await idle(world)).percent },
+  {
+    name: "idle daemon, 1,000 projects: memory",
+    unit: "MB",
+    target: 90,
+    measure: async (world) => (idled ??= await idle(world)).megabytes,
+  },
+  {
+    name: "idle daemon, 1,000 projects: processor",
+    unit: "%",
+    target: 0.1,
+    measure: async (world) => (idled ??= await idle(world)).percent,
+  },
 ];
 
 const kills = {
@@ -125,7 +148,10 @@ const kills = {
   target: 0,
   async measure(world) {
     const names = Array.from({ length: 200 }, (_, at) => String(at));
-    const project = world.project({ git: true, files: commandBoard(names.map((name) => `echo ${name} >> ran; sleep 0.5`)) });
+    const project = world.project({
+      git: true,
+      files: commandBoard(names.map((name) => `echo ${name} >> ran; sleep 0.5`)),
+    });
     await project.clt("agent register");
     const done = () => project.read("tasks/done.md").split("\n- ").length - 1;
     let count = 0;
