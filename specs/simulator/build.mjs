@@ -32,5 +32,7 @@ const swap = {
 
 export async function buildSimulator(outfile) {
   const entryPoints = [join(import.meta.dirname, "main.ts")];
-  await build({ entryPoints, outfile, bundle: true, platform: "node", format: "esm", plugins: [swap] });
+  // Request files are named by it, and a trace must be the same in every process.
+  const define = { "process.pid": "1" };
+  await build({ entryPoints, outfile, define, bundle: true, platform: "node", format: "esm", plugins: [swap] });
 }

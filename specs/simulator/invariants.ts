@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { checkpointedTasks } from "../../actors/state/runs.ts";
 import { isDone } from "../../machines/rules/task.ts";
+import { fingerprintOf } from "./fakes/board.ts";
 import { treeOf } from "./fakes/snapshots.ts";
 import { unavailable } from "./scripts.ts";
 import { world } from "./world.ts";
@@ -116,9 +117,11 @@ export class Invariants {
     if (!change.status || change.status === status) return;
     world.assert(status === "todo" || status === "doing", `"${title}" was taken out of ${status}`);
     world.assert(!task.blocked, `"${title}" was moved though a person had blocked it`);
+    task.finished ||= change.status === "done";
     if (change.status === "done") return this.#finishing(project, card, task, change.note.text);
     const waits = card.dependencies.some((id) => !project.board.byId(id) || !isDone(project.board.byId(id)));
-    world.assert(!waits, `"${title}" started before its dependency was done`);
+    // A person may name a finished task that Git has put back, whatever it depends on.
+    world.assert(!waits || (task.finished && task.asks > 0), `"${title}" started before its dependency was done`);
   }
 
   #finishing(project, { title, options, subtasks }, { approved, processes }, note) {
@@ -151,7 +154,7 @@ export class Invariants {
       if (row?.kind !== "worker") continue;
       const { id, title, fingerprint, attempts, generation, run } = row.snapshot.context;
       this.#titles.set(id, title);
-      this.#task(title).startedWithNotes ||= fingerprint !== title;
+      this.#task(title).startedWithNotes ||= fingerprint !== fingerprintOf(title);
       if (attempts > this.#attempts.get(actor)) {
         const last = world.processes.folders.get(`${id}/${generation}.${run.processes.at(-1).name}`);
         const turnedAway = unavailable.includes(last.script) && last.stdout.includes("turn.failed");

@@ -8,6 +8,9 @@ export { newTaskId } from "../../../actors/board/id.ts";
 const places = ["todo", "doing", "done", "backlog", "archived"];
 const blank = { id: null, parent: null, goal: false, options: {}, notes: [], session: null, stopped: false };
 
+/** One word, as a digest is, but readable in a trace. */
+export const fingerprintOf = (text) => text.replace(/\s/g, "_");
+
 export class Board {
   records = [];
   version = 0;
@@ -76,7 +79,7 @@ export class Board {
       parent,
       text,
       body: title,
-      fingerprint: text,
+      fingerprint: fingerprintOf(text),
       note: notes.findLast(({ kind }) => kind) ?? null,
       names: id === null ? [] : [id],
       dependencies: options.after ?? [],
