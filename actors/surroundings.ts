@@ -8,11 +8,14 @@ import type { Env } from "./redact.ts";
 /** What effects need from the daemon that they run in. None of it is ever stored. */
 export interface Surroundings {
   runner: Runner;
+  /** The daemon's descriptors that no child may inherit. */
+  hidden: readonly number[];
   /** Whether the daemon works through every enabled project. */
   serving: boolean;
   /** Null when the daemon has restarted and nobody has lent it one since. */
   envOf(root: string, order: string | null): Env | null;
   tasksOf(root: string): TaskStatus[];
+  log(line: string): void;
   /** The latest thing that a process did, for whoever is watching. */
   showActivity(spec: ProcessSpec, text: string): void;
 }

@@ -1,10 +1,11 @@
 /** The supervision tree: which machine does what to the world, and what happens when it crashes. */
-import { daemonId, workerId } from "../machines/actions.ts";
+import { daemonId, finalizerId, workerId } from "../machines/actions.ts";
 import { daemonMachine, type DaemonContext, type DaemonEvent } from "../machines/daemon.ts";
+import { finalizerMachine } from "../machines/finalizer.ts";
 import { guardianMachine } from "../machines/guardian.ts";
 import { projectMachine, type ProjectRequest } from "../machines/project/machine.ts";
 import type { ProjectContext } from "../machines/project/schedule.ts";
-import { isActive, type ProjectStatus } from "../machines/rules/status.ts";
+import { goesOn, hasTurn, isActive, type ProjectStatus } from "../machines/rules/status.ts";
 import type { Work } from "../machines/rules/work.ts";
 import { workerMachine } from "../machines/worker/machine.ts";
 import type { Kind, Store } from "../runtime/actor.ts";
@@ -12,6 +13,7 @@ import type { Clock } from "../runtime/clock.ts";
 import { errnoOf, Failure } from "../runtime/errors.ts";
 import { Host } from "../runtime/host.ts";
 import type { ChildSpec } from "../runtime/supervision.ts";
+import { finalizerEffects } from "./finalizer/effects.ts";
 import { guardianEffects, guardianOnlyLooks } from "./guardian/effects.ts";
 import { projectEffects, projectOnlyLooks } from "./project/effects.ts";
 import { projectKey } from "./state/paths.ts";
@@ -36,6 +38,7 @@ const kindsFor = (around: Surroundings): Record<string, Kind> => ({
     spec,
   },
   worker: { machine: workerMachine, migrations: [], effects: workerEffects(around), onlyLooks: workerOnlyLooks, spec },
+  finalizer: { machine: finalizerMachine, migrations: [], effects: finalizerEffects(around), spec },
   // A worker whose guardian is set aside would wait for it for ever.
   guardian: {
     machine: guardianMachine,
@@ -103,7 +106,7 @@ export class Tree {
   isHalting(root: string): boolean {
     return Object.keys(this.project(root)?.tasks ?? {}).some((task) => {
       const row = this.host.rows.get(workerId(projectKey(root), task));
-      if (!row || row.setAside !== null) return false;
+      if (!row || row.setAside !== null || this.host.troubles.has(workerId(projectKey(root), task))) return false;
       const { halt, next } = row.snapshot.context as Work;
       return halt !== null || next.kind === "release" || (next.kind === "wait" && row.snapshot.value !== "waiting");
     });
@@ -115,13 +118,24 @@ export class Tree {
     return orders.length > 0 || Object.values(tasks).some(isActive) || !this.hasLooked(root);
   }
 
-  statusOf({ id, tasks, orders, served, problem, halted }: ProjectContext): ProjectStatus {
+  /** Whether the daemon must stay for it: also while a landing waits to be tried again, or a notice is being sent. */
+  hasDeadline(project: ProjectContext): boolean {
+    const row = this.host.rows.get(project.id);
+    const hasMore = Object.values(project.tasks).some(goesOn);
+    return this.isBusy(project) || hasMore || (row?.setAside === null && row.effects.length > 0);
+  }
+
+  statusOf({ id, tasks, orders, served, problem, halted, warnings }: ProjectContext): ProjectStatus {
     const { rows, troubles, storeTrouble } = this.host;
     const troubleOf = (actor: string) => [...troubles].find(([other]) => `${other}/`.startsWith(`${actor}/`))?.[1];
     const setAside = rows.get(id)?.setAside;
     const crashed = setAside && `clt failed while handling this project: ${setAside} Try \`clt agent retry\`.`;
     return {
-      tasks: Object.values(tasks).map((task) => ({ ...task, reason: troubleOf(`${id}/${task.id}`) ?? task.reason })),
+      tasks: Object.values(tasks).map((task) => ({
+        ...task,
+        reason: troubleOf(workerId(id, task.id)) ?? troubleOf(finalizerId(id, task.id)) ?? task.reason,
+      })),
+      ...(warnings.length > 0 && Object.values(tasks).filter(hasTurn).length > 1 && { warnings }),
       working: served || orders.length > 0,
       problem:
         storeTrouble ??

@@ -36,4 +36,6 @@ export interface ChildFailed {
 
 export const daemonId = "daemon";
 
+export const finalizerId = (project: string, task: string): string => `${project}/finalizer.${task}`;
+
 export const workerId = (project: string, task: string): string => `${project}/${task}`;

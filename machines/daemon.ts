@@ -5,6 +5,7 @@ import { pauseNeedsPerson, type Pause } from "./rules/status.ts";
 import type { AgentName } from "./rules/task.ts";
 
 const longestPauseMs = 30 * 60_000;
+const portBlocks = { first: 20_000, size: 50 };
 
 interface Applicant {
   worker: string;
@@ -14,6 +15,8 @@ interface Applicant {
 export interface DaemonContext {
   jobs: number;
   holders: string[];
+  /** The first port of each holder's block. */
+  ports: Record<string, number>;
   /** First come, first served. A project asks again only after its last task, which makes that fair between them. */
   queue: Applicant[];
   pauses: Partial<Record<AgentName, Pause>>;
@@ -23,7 +26,8 @@ export type DaemonEvent =
   | { type: "route"; project: string; root: string; event: { type: string } }
   /** `workers` are those that exist, when the store may have lost some. */
   | { type: "configured"; jobs: number; workers?: string[] }
-  | ({ type: "slot.wanted" | "slot.taken" | "slot.freed" | "agent.answered" } & Applicant)
+  | ({ type: "slot.wanted" | "slot.freed" | "agent.answered" } & Applicant)
+  | ({ type: "slot.taken"; portBase?: number | null } & Applicant)
   | ({ type: "agent.unavailable"; worker: string; resetsAt: number | null; backoff: number } & Pick<
       Pause,
       "agent" | "cause" | "detail"
@@ -70,7 +74,11 @@ function updated(context: DaemonContext, event: Exclude<Event, { type: "route" }
       return { ...rest, queue: [...rest.queue, { worker: event.worker, agent: event.agent }] };
     }
     case "slot.taken":
-      return { ...context, holders: [...context.holders.filter(others), event.worker] };
+      return {
+        ...context,
+        holders: [...context.holders.filter(others), event.worker],
+        ports: { ...context.ports, [event.worker]: event.portBase ?? 0 },
+      };
     case "slot.freed":
       return keeping(context, others);
     // A run that was answered before the limit came proves nothing, so only the probe ends a pause.
@@ -93,6 +101,7 @@ const share = machine.enqueueActions(({ context, event, enqueue }) => {
     enqueue({ type: "send", params: { to, event: { type, pause } } });
   const next = updated(context, event);
   const holders = [...next.holders];
+  const ports = Object.fromEntries(Object.entries(next.ports).filter(([worker]) => holders.includes(worker)));
   const pauses = { ...next.pauses };
   const queue: Applicant[] = [];
   if (event.type === "agent.unavailable") answer(event.worker, "slot.denied", pauses[event.agent]);
@@ -107,15 +116,18 @@ const share = machine.enqueueActions(({ context, event, enqueue }) => {
     } else {
       if (pause) pauses[pause.agent] = { ...pause, probe: worker };
       holders.push(worker);
-      answer(worker, "slot.granted");
+      let portBase = portBlocks.first;
+      for (const used = new Set(Object.values(ports)); used.has(portBase);) portBase += portBlocks.size;
+      ports[worker] = portBase;
+      enqueue({ type: "send", params: { to: worker, event: { type: "slot.granted", portBase } } });
     }
   }
-  enqueue.assign({ jobs: next.jobs, holders, queue, pauses });
+  enqueue.assign({ jobs: next.jobs, holders, ports, queue, pauses });
 });
 
 export const daemonMachine = machine.createMachine({
   id: "daemon",
-  context: { jobs: 0, holders: [], queue: [], pauses: {} },
+  context: { jobs: 0, holders: [], ports: {}, queue: [], pauses: {} },
   on: {
     route: {
       actions: [

@@ -18,7 +18,15 @@ function install(folder, what) {
   if (isInstalled(folder)) return;
   console.error(`Installing ${what}...`);
   // Nothing here needs an install script, and this package's own would build it a second time.
-  const flags = ["--no-save", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund", "--global=false"];
+  const flags = [
+    "--no-save",
+    "--include=dev",
+    "--ignore-scripts",
+    "--no-audit",
+    "--no-fund",
+    "--global=false",
+    "--loglevel=error",
+  ];
   const { status } = spawnSync("npm", ["install", ...flags, "--prefix", folder], { cwd: folder, stdio: [0, 2, 2] });
   if (status !== 0) process.exit(status ?? 1);
 }

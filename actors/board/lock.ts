@@ -12,17 +12,6 @@ export interface BoardLock {
   release(): void;
 }
 
-const queues = new Map<string, Promise<unknown>>();
-
-/** Runs `work` after all that this process has already queued for the board. */
-export function inTurn<T>(root: string, work: () => Promise<T>): Promise<T> {
-  const turn = (queues.get(root) ?? Promise.resolve()).then(work);
-  const leave = (): void => void (queues.get(root) === end && queues.delete(root));
-  const end = turn.then(leave, leave);
-  queues.set(root, end);
-  return turn;
-}
-
 export function tryBoardLock(root: string): BoardLock | null {
   const path = join(privateFolder(root), "lock");
   return unlessMissing(() => {

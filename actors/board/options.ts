@@ -1,6 +1,6 @@
 /** The `<!-- clt key=value … -->` comment. */
 import { posix } from "node:path";
-import { agentNames, efforts, taskTypes, type CardOptions } from "../../machines/rules/task.ts";
+import { agentNames, efforts, isolations, taskTypes, type CardOptions } from "../../machines/rules/task.ts";
 
 export interface Fields extends CardOptions {
   id?: string;
@@ -48,6 +48,8 @@ const rules: Record<keyof Fields, Rule> = {
   effort: oneOf(efforts),
   verify: { expected: "a command", read: (value) => (value.trim() ? [value] : undefined) },
   directory: when("a relative path inside the project", staysInside),
+  isolation: oneOf(isolations),
+  mutex: { expected: aName.expected, read: (value) => (aName.read(value) === undefined ? undefined : [value]) },
   from: anId,
   depth: aCount,
   owner: aName,

@@ -1,5 +1,6 @@
+import { inTurn } from "../../runtime/turns.ts";
 import { Editor } from "./editor.ts";
-import { inTurn, waitForBoardLock } from "./lock.ts";
+import { waitForBoardLock } from "./lock.ts";
 import { requireBoard } from "./root.ts";
 import { StoredBoard } from "./shelf.ts";
 import { Overtaken, Writer } from "./writer.ts";

@@ -74,10 +74,15 @@ export const listProjects = (onDamaged?: (problem: string) => void): Project[] =
   knownProjects(onDamaged).filter(({ registered }) => registered);
 
 export function projectNamed(name: string): Project {
-  const projects = listProjects();
-  const [match, ...others] = projects.filter((project) => project.name === name);
+  const projects = knownProjects();
+  const named = projects.filter((project) => project.name === name);
+  const [match, ...others] = named.some(({ registered }) => registered)
+    ? named.filter(({ registered }) => registered)
+    : named;
   if (!match) {
-    const names = projects.map((project) => project.name).join(", ");
+    const names = listProjects()
+      .map((project) => project.name)
+      .join(", ");
     const hint = names ? `Registered projects: ${names}.` : "Give a path, or run `clt agent register` in the project.";
     throw new Failure("not-found", `'${name}' is neither a folder nor a registered project.`, hint);
   }

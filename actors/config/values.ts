@@ -1,8 +1,9 @@
 /** What each kind of setting accepts. A value may be TOML's own, or text from a variable or the command line. */
 import { homedir } from "node:os";
-import { isAbsolute, resolve } from "node:path";
+import { isAbsolute, normalize, resolve } from "node:path";
 import ms, { type StringValue } from "ms";
-import { agentNames, efforts } from "../../machines/rules/task.ts";
+import { gitModes } from "../../machines/rules/delivery.ts";
+import { agentNames, efforts, isolations } from "../../machines/rules/task.ts";
 import { Failure } from "../../runtime/errors.ts";
 import type { Key } from "./keys.ts";
 
@@ -56,6 +57,35 @@ const kinds = {
   agent: oneOf(agentNames),
   effort: oneOf(efforts),
   access: oneOf(["sandbox", "full"]),
+  git: oneOf(gitModes),
+  isolation: oneOf(isolations),
+  template: {
+    valid: 'text in which {subject}, {title} and {id} are filled in, such as "chore: {subject}"',
+    read: (value) =>
+      isText(value) && value.trim() && !/\{(?!(subject|title|id)\})\w+\}/.test(value) ? value : undefined,
+  },
+  command: {
+    valid: 'a shell command, or "" for none',
+    read: (value) => (value === null ? null : isText(value) ? value.trim() || null : undefined),
+  },
+  folder: {
+    valid: 'a path that starts with / or ~/, or "default"',
+    read: (value) =>
+      value === null || value === "default"
+        ? null
+        : isText(value) && isAbsolute(expandHome(value))
+          ? resolve(expandHome(value))
+          : undefined,
+  },
+  projectPaths: {
+    valid: 'a list of paths inside the project, such as [".env"]',
+    read(value) {
+      const paths = listOf(value)?.map((path) => normalize(path).replace(/\/$/, ""));
+      return paths?.every((path) => !isAbsolute(path) && !/^(\.|\.\.|\.git|tasks)(\/|$)|^$/.test(path))
+        ? paths
+        : undefined;
+    },
+  },
   model: {
     valid: 'the name of a model, or "default" for the agent\'s own',
     read: (value) =>

@@ -2,6 +2,7 @@
 import { EventEmitter } from "node:events";
 import { watch } from "node:fs";
 import { basename } from "node:path";
+import { hasRoom } from "../../machines/rules/admission.ts";
 import type { DaemonSettings } from "../../machines/rules/settings.ts";
 import { hasTurn } from "../../machines/rules/status.ts";
 import type { Store } from "../../runtime/actor.ts";
@@ -59,7 +60,9 @@ export class Daemon {
       systemClock,
       {
         runner: localRunner(hidden),
+        hidden,
         serving,
+        log: (line) => options.log(line),
         envOf: (root, order) => this.environments.of(root, order),
         showActivity: ({ root, task }, text) => void this.activity.emit("line", root, task, text),
       },
@@ -85,7 +88,7 @@ export class Daemon {
   }
 
   isBusy(): boolean {
-    return this.tree.projects().some((project) => this.tree.isBusy(project));
+    return this.tree.projects().some((project) => this.tree.hasDeadline(project));
   }
 
   /** Resolves when `isOver` holds, which is asked after each commit, or when `signal` is aborted. */
@@ -133,7 +136,7 @@ export class Daemon {
   release(): void {
     const busy = (root: string) => {
       const project = this.tree.project(root);
-      return project && this.tree.isBusy(project) ? project : undefined;
+      return project && this.tree.hasDeadline(project) ? project : undefined;
     };
     for (const root of this.environments.roots()) this.environments.trim(root, busy(root));
     for (const root of this.#boards.roots()) if (!this.#served.has(root) && !busy(root)) this.#boards.remove(root);
@@ -159,9 +162,10 @@ export class Daemon {
     this.#publishing ??= setTimeout(() => this.publish(), publishAfterMs);
   }
 
-  /** While a task has the turn nothing else can start, and the project looks again when that task lets go. */
+  /** With no room nothing can start, and the project looks again when a task lets go. */
   #boardChanged(root: string): void {
-    if (!Object.values(this.tree.project(root)?.tasks ?? {}).some(hasTurn)) this.tree.wake(root);
+    const project = this.tree.project(root);
+    if (!project || hasRoom(Object.values(project.tasks), project.parallel)) this.tree.wake(root);
   }
 
   /** Takes in changes to the registry and to the user's settings. */

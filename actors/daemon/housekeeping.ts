@@ -5,7 +5,7 @@ import { listFolder, readText, removePath } from "../../runtime/files.ts";
 import { stageFile } from "../../runtime/replace.ts";
 import { dropIndexes, dropRefs } from "../git/snapshots.ts";
 import { daemonLogPath, projectPath, runFolder } from "../state/paths.ts";
-import { finishedPath, readFinished } from "../state/published.ts";
+import { finishedLine, finishedPath, readFinished } from "../state/published.ts";
 import { checkpointedTasks, generationsOf, runIndexPath } from "../state/runs.ts";
 
 const logBytesMax = 4 << 20;
@@ -36,7 +36,7 @@ export function dropRuns(root: string, time: number): number {
 export async function tidyProject(root: string, time: number): Promise<void> {
   if (changedAt(runIndexPath(root)) === 0) return;
   dropRuns(root, time);
-  const finished = readFinished(root).map(({ id, fingerprint }) => `${id} ${fingerprint}\n`);
+  const finished = readFinished(root).map((task) => `${finishedLine(task)}\n`);
   stageFile(finishedPath(root), finished.join(""), { mode: 0o600 }).commit();
   dropIndexes(root, { others: true });
   await dropRefs(root, time, checkpointedTasks(root));

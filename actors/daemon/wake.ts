@@ -1,4 +1,4 @@
-import { isActive } from "../../machines/rules/status.ts";
+import { goesOn } from "../../machines/rules/status.ts";
 import { explain } from "../../runtime/errors.ts";
 import type { Call } from "../operations/operation.ts";
 import { readStatus } from "../state/published.ts";
@@ -23,5 +23,5 @@ export async function reviveDaemon(call: Call<never>): Promise<void> {
   if (call.daemon) return call.daemon.publish();
   const { working, tasks } = readStatus(call.root);
   const unpublished = checkpointedTasks(call.root).length !== tasks.length;
-  if (working || unpublished || tasks.some(isActive)) await wakeDaemon(call);
+  if (working || unpublished || tasks.some(goesOn)) await wakeDaemon(call);
 }

@@ -7,14 +7,18 @@ const deadlineMs = 10 * 60_000;
 /** Neither the caller's editor and pager, nor the repository of a hook that called us. */
 const inherited = /^(HOME|PATH|TMPDIR|XDG_CONFIG_HOME|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM))$/;
 
-const fixed = {
-  LC_ALL: "C",
-  GIT_TERMINAL_PROMPT: "0",
-  GIT_OPTIONAL_LOCKS: "0",
+export const identity = {
   GIT_AUTHOR_NAME: "CLT Agent",
   GIT_AUTHOR_EMAIL: "clt-agent@localhost",
   GIT_COMMITTER_NAME: "CLT Agent",
   GIT_COMMITTER_EMAIL: "clt-agent@localhost",
+};
+
+const fixed = {
+  ...identity,
+  LC_ALL: "C",
+  GIT_TERMINAL_PROMPT: "0",
+  GIT_OPTIONAL_LOCKS: "0",
   // simple-git waits 50 ms after a call that printed nothing; this makes every call print.
   GIT_TRACE: "1",
 };
@@ -22,6 +26,10 @@ const fixed = {
 export interface GitOptions {
   /** A private index, so that the person's is never touched. */
   index?: string;
+  /** A folder that Git must not look for a repository in, or above. */
+  ceiling?: string;
+  config?: Record<string, string>;
+  stdin?: string;
   /** Exit codes other than 0 that are answers rather than failures. */
   accept?: readonly number[];
 }
@@ -35,18 +43,22 @@ export interface GitResult {
 export async function git(
   cwd: string,
   args: readonly string[],
-  { index, accept = [] }: GitOptions = {},
+  { index, ceiling, config = {}, stdin, accept = [] }: GitOptions = {},
 ): Promise<GitResult> {
   const env = {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => inherited.test(name))),
     ...fixed,
     ...(index && { GIT_INDEX_FILE: index }),
+    ...(ceiling && { GIT_CEILING_DIRECTORIES: ceiling }),
   };
   let result: GitResult | undefined;
   try {
     await simpleGit({
       baseDir: cwd,
       allowEnvironment: Object.keys(env),
+      allowConfig: Object.keys(config),
+      config: Object.entries(config).map(([key, value]) => `${key}=${value}`),
+      ...(stdin && { input: () => stdin }),
       abort: AbortSignal.timeout(deadlineMs),
       completion: { onClose: true, onExit: false },
       errors(error, { exitCode, stdOut, stdErr }) {

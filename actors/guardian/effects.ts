@@ -83,7 +83,8 @@ export const guardianOnlyLooks = ({ type, params }: PendingEffect): boolean =>
   type === "gauge" || (type === "reap" && (params as GuardianEffects["reap"]).cut === null);
 
 export function guardianEffects(around: Surroundings): Performers<GuardianEffects, GuardianResult> {
-  const redactorFor = ({ root, order }: ProcessSpec) => redactor(around.envOf(root, order) ?? {});
+  const redactorFor = async ({ root, order }: ProcessSpec, place: Place) =>
+    redactor(around.envOf(root, order) ?? {}, (await place.label())?.traces);
   const agentOf = ({ job }: ProcessSpec) => (job.kind === "agent" ? agents[job.agent] : null);
 
   async function launchOnce(spec: ProcessSpec, place: Place, signal: AbortSignal): Promise<void> {
@@ -102,9 +103,9 @@ export function guardianEffects(around: Surroundings): Performers<GuardianEffect
       const agent = agentOf(spec);
       const reader = new LineReader(place.stdout);
       const seen = new Set<string>();
+      const redact = await redactorFor(spec, place);
       let account = emptyAccount;
       for (; !signal.aborted && (await place.sight()).kind === "alive"; await place.pause(signal)) {
-        const redact = redactorFor(spec);
         const before = account;
         let latest;
         if (agent) ({ account, latest } = await readOn(agent, reader, before, false));
@@ -130,7 +131,7 @@ export function guardianEffects(around: Surroundings): Performers<GuardianEffect
       const cut = await place.stop(wanted);
       const end = await place.sight();
       if (end.kind === "alive" || end.kind === "unclaimed") throw new Error(`A stopped process is ${end.kind}`);
-      const redact = redactorFor(spec);
+      const redact = await redactorFor(spec, place);
       const agent = agentOf(spec);
       const { account } = agent
         ? await readOn(agent, new LineReader(place.stdout), emptyAccount, true)

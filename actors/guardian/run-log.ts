@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import type { AgentName } from "../../machines/rules/task.ts";
 import { listFolder, readJson } from "../../runtime/files.ts";
-import { recordedExit } from "../../runtime/keeper/keeper.ts";
+import { cutOf, recordedExit } from "../../runtime/keeper/keeper.ts";
 import { fileSource, LineReader } from "../../runtime/lines.ts";
 import { redactor, type Env } from "../redact.ts";
 import { runFolder } from "../state/paths.ts";
@@ -31,9 +31,19 @@ interface Reading {
   stderr: LineReader;
 }
 
+const labelsIn = (folder: string) =>
+  listFolder(folder).flatMap((name) => (/^\d+-/.test(name) && readJson<Label>(join(folder, name, "label.json"))) || []);
+
+/** Masks the run's own secrets too, whatever shell it is read from. */
+export const redactorOfRun = (root: string, task: string, generation: number, env: Env) =>
+  redactor(
+    env,
+    labelsIn(runFolder(root, task, generation)).flatMap(({ traces = [] }) => traces),
+  );
+
 export class RunLog {
   readonly #folder: string;
-  readonly #redact: (text: string) => string;
+  #redact = (text: string) => text;
   readonly #read = new Set<string>();
   #current: Reading | null = null;
   #tail: number | undefined;
@@ -45,7 +55,6 @@ export class RunLog {
     private readonly options: Options,
   ) {
     this.#folder = runFolder(root, task, generation);
-    this.#redact = redactor(options.env);
     this.#tail = options.tail;
   }
 
@@ -65,6 +74,7 @@ export class RunLog {
       if (this.#current) yield* this.#drain(this.#current, toEnd || following !== null);
       if (!following) return;
       this.#current = following;
+      this.#redact = redactor(this.options.env, following.label.traces);
       this.#read.add(following.name);
       if (!this.options.raw)
         yield [{ kind: "step", text: `${following.name}: ${this.#redact(following.label.title)}` }];
@@ -106,6 +116,12 @@ export class RunLog {
     if (!raw || label.agent === null)
       for await (const page of stderr.pages(ended)) yield linesOf("warning", page.join("\n"));
     const code = ended && !raw ? recordedExit(join(this.#folder, name))?.code : undefined;
-    if (code !== undefined) yield [{ kind: code === 0 ? "finished" : "failed", text: `exit ${code}` }];
+    if (code !== undefined)
+      yield [
+        {
+          kind: code === 0 ? "finished" : "failed",
+          text: `exit ${code}${cutOf(join(this.#folder, name)) ? ", ended by clt" : ""}`,
+        },
+      ];
   }
 }

@@ -3,6 +3,7 @@ import { Failure } from "../../runtime/errors.ts";
 import { boardOperations } from "./board/index.ts";
 import { checkInput } from "./input.ts";
 import type { Call, Input, Operation, Params } from "./operation.ts";
+import { reviewOperations } from "./review/index.ts";
 import { runOperations } from "./runs/index.ts";
 import { setupOperations } from "./setup/index.ts";
 import { supervisorOperations } from "./supervisor/index.ts";
@@ -10,6 +11,7 @@ import { supervisorOperations } from "./supervisor/index.ts";
 export const groups = {
   board: boardOperations,
   runs: runOperations,
+  review: reviewOperations,
   setup: setupOperations,
   supervisor: supervisorOperations,
 };
@@ -17,7 +19,7 @@ export const groups = {
 export type Group = keyof typeof groups;
 
 export const operations: ReadonlyMap<string, Operation> = new Map(
-  Object.values(groups).flatMap((group) => Object.entries(group as Record<string, Operation>)),
+  Object.values(groups).flatMap((group) => Object.entries(group) as [string, Operation][]),
 );
 
 export const groupOf = (name: string): Group | undefined =>

@@ -1,4 +1,4 @@
-import { agentNames, efforts } from "../../machines/rules/task.ts";
+import { agentNames, efforts, isolations } from "../../machines/rules/task.ts";
 import type { Params } from "./operation.ts";
 
 /** The options that `add`, `edit` and `run` share. */
@@ -10,4 +10,6 @@ export const taskOptions = {
   effort: { kind: "string", choices: efforts, help: "How hard the model thinks" },
   verify: { kind: "strings", help: "A check to run in place of the project's; may be repeated" },
   directory: { kind: "string", help: "Where to work, relative to the project" },
+  isolation: { kind: "string", choices: isolations, help: "With Git on: work in a worktree, or in the checkout" },
+  mutex: { kind: "strings", help: "Tasks that share a tag never run together; may be repeated" },
 } as const satisfies Params;

@@ -1,5 +1,6 @@
 import type { ProjectEffects, ProjectResult } from "../../machines/project/machine.ts";
 import type { Choice, Scan } from "../../machines/project/schedule.ts";
+import { firstToFit, hasRoom } from "../../machines/rules/admission.ts";
 import { hasTurn, type Order } from "../../machines/rules/status.ts";
 import { survey } from "../../machines/rules/survey.ts";
 import type { Card } from "../../machines/rules/task.ts";
@@ -8,39 +9,57 @@ import { errnoOf, Failure, explain } from "../../runtime/errors.ts";
 import { removePath } from "../../runtime/files.ts";
 import { newTaskId, readBoard } from "../board/board.ts";
 import { readProject } from "../config/registry.ts";
+import { loadSettings } from "../config/settings.ts";
 import { readFinished } from "../state/published.ts";
 import { checkpointPath, haltOf, readRequests, removeRequest } from "../state/requests.ts";
 import { checkpointedTasks, generationsOf, readCheckpoint } from "../state/runs.ts";
 import type { Performers, Surroundings } from "../surroundings.ts";
-import { planFor } from "../worker/plan.ts";
+import { placementOf, planFor } from "../worker/plan.ts";
+import { notify } from "./notify.ts";
+import { compare } from "./overlaps.ts";
 
 type Params = ProjectEffects["scan"];
 
-function choose(card: Card, root: string, order: Order | null, around: Surroundings): Choice {
+/** The first of `cards` that may start beside the tasks at work. */
+function choose(
+  cards: readonly Card[],
+  { root, tasks }: Params,
+  order: Order | null,
+  parallel: number,
+  around: Surroundings,
+): Choice | null {
+  if (cards.length === 0) return null;
+  const { options = {}, reverts = null } = order ?? {};
+  const env = around.envOf(root, order?.id ?? null) ?? {};
+  const { settings: base } = loadSettings(root, env);
+  const generationOf = ({ id }: Card) => (id === null ? 0 : (generationsOf(root, id).at(-1) ?? 0));
+  const place = (one: Card) => placementOf(one, base, options, one.session === null || generationOf(one) > 0);
+  const card = firstToFit(cards, place, Object.values(tasks), parallel);
+  if (!card) return null;
   const { title, fingerprint } = card;
-  const { type, settings } = planFor(
-    card,
-    { root, options: order?.options ?? {} },
-    around.envOf(root, order?.id ?? null) ?? {},
-  );
-  const generation = card.id === null ? 0 : (generationsOf(root, card.id).at(-1) ?? 0);
+  const { type, settings } = planFor(card, { root, options, reverts }, env);
+  const generation = generationOf(card);
+  const agent = type === "agent" ? settings.agent : null;
   return {
     id: card.id ?? newTaskId(),
     title,
     fingerprint,
-    agent: type === "agent" ? settings.agent : null,
+    agent,
     generation,
+    placement: place(card),
   };
 }
 
 /** Reads the board only if something could come of it. */
 function readCards(
-  { root, tasks, orders }: Params,
+  params: Params,
   served: boolean,
+  parallel: number,
   around: Surroundings,
 ): Pick<Scan, "sightings" | "picks" | "claimEndsAt"> {
+  const { root, tasks, orders } = params;
   const started = Object.values(tasks);
-  const mayPick = !started.some(hasTurn);
+  const mayPick = hasRoom(started, parallel);
   const askers = mayPick ? [...orders, ...(served ? [null] : [])] : [];
   const atRest = started.filter((task) => !hasTurn(task) && task.generation > 0);
   if (askers.length + atRest.length === 0) return { sightings: {}, picks: mayPick ? {} : null };
@@ -51,8 +70,8 @@ function readCards(
     .flatMap((card) => (card.status === "todo" && card.claim?.expiresAt) || [])
     .filter((at) => at > now);
   const picks = askers.map((order) => {
-    const [card] = board.candidates(order);
-    return [order?.id ?? "", card ? choose(card, root, order, around) : null] as const;
+    const reverted = order?.reverts && !order.begun && cards.filter(({ id }) => id === order.task);
+    return [order?.id ?? "", choose(reverted || board.candidates(order), params, order, parallel, around)] as const;
   });
   return {
     sightings: Object.fromEntries(atRest.map((task) => [task.id, board.sighting(task)])),
@@ -61,7 +80,8 @@ function readCards(
   };
 }
 
-export function projectOnlyLooks({ params }: PendingEffect): boolean {
+export function projectOnlyLooks({ type, params }: PendingEffect): boolean {
+  if (type !== "scan") return type === "compare";
   const { applied, dismissed } = params as Params;
   return applied.length + dismissed.length === 0;
 }
@@ -80,11 +100,12 @@ export const projectEffects = (around: Surroundings): Performers<ProjectEffects,
       else removeRequest(root, name);
     }
     const lost = checkpointedTasks(root).flatMap((task) =>
-      task in tasks ? [] : (readCheckpoint(root, task)?.work ?? []),
+      Object.hasOwn(tasks, task) ? [] : (readCheckpoint(root, task)?.work ?? []),
     );
     const scan: Scan = {
       served: false,
       paused: false,
+      parallel: 1,
       problem: null,
       requests,
       kept,
@@ -96,11 +117,14 @@ export const projectEffects = (around: Surroundings): Performers<ProjectEffects,
       const project = readProject(root);
       scan.served = around.serving && project?.registered === true;
       scan.paused = project?.paused === true;
-      Object.assign(scan, readCards(params, scan.served && !scan.paused, around));
+      scan.parallel = loadSettings(root, {}).settings.parallel;
+      Object.assign(scan, readCards(params, scan.served && !scan.paused, scan.parallel, around));
     } catch (error) {
       if (!(error instanceof Failure) && !errnoOf(error)) throw error;
       scan.problem = explain(error);
     }
     return { type: "scanned", scan };
   },
+  notify: (notice) => notify(notice, around),
+  compare,
 });

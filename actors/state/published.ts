@@ -20,7 +20,7 @@ export function publishStatus(root: string, status: ProjectStatus): void {
   writeJson(projectPath(root, "status.json"), status, { fsync: false });
 }
 
-/** A line for each task marked Done, `<id> <fingerprint>`, and one with the id alone when it is forgotten. */
+/** A line for each task marked Done, `<id> <fingerprint> [<commit>]`, and one with the id alone when it is forgotten. */
 export const finishedPath = (root: string): string => projectPath(root, "finished.log");
 
 export function readFinished(root: string): Finished[] {
@@ -28,15 +28,18 @@ export function readFinished(root: string): Finished[] {
   for (const line of readText(finishedPath(root))
     ?.split("\n")
     .slice(-finishedMax - 1) ?? []) {
-    const [id = "", fingerprint] = line.split(" ");
-    if (fingerprint) finished.set(id, { id, fingerprint });
+    const [id = "", fingerprint, commit] = line.split(" ");
+    if (fingerprint) finished.set(id, { id, fingerprint, commit });
     else finished.delete(id);
   }
   return [...finished.values()];
 }
 
-export const rememberFinished = (root: string, { id, fingerprint }: Finished): void =>
-  appendLine(finishedPath(root), `${id} ${fingerprint}`);
+export const finishedLine = ({ id, fingerprint, commit }: Finished): string =>
+  [id, fingerprint, commit].filter(Boolean).join(" ");
+
+export const rememberFinished = (root: string, task: Finished): void =>
+  appendLine(finishedPath(root), finishedLine(task));
 
 /** For a card that a person deleted: a later card with the same text is a new task. */
 export const forgetFinished = (root: string, id: string): void => appendLine(finishedPath(root), id);

@@ -8,6 +8,7 @@ import { errnoOf, Failure } from "../../runtime/errors.ts";
 import type { Board, BoardEdit, Change } from "../board/board.ts";
 import { digestOf } from "../state/paths.ts";
 import { haltOf, readRequests } from "../state/requests.ts";
+import { signatureOf } from "./plan.ts";
 
 export const oneLine = (text: string): string => text.replace(/\s+/g, " ").trim().slice(0, 2_000);
 
@@ -48,24 +49,49 @@ export function markCard({ board, change }: BoardEdit, work: Work): WorkerResult
   return sighting === "inDoing" ? { type: "recorded" } : { type: "recorded", unmarked: true };
 }
 
-export function completeCard({ board, change }: BoardEdit, work: Work): WorkerResult {
-  const { id, run, session, fingerprint } = work;
+/** With its id, or else by its text, as Git may have put it back. */
+export const cardToFinish = (board: Board, { id, fingerprint }: Work): Card | undefined =>
+  ownCard(board, id) ?? board.all().find((one) => one.id === null && !isDone(one) && one.fingerprint === fingerprint);
+
+/** What makes a card's text and markers those of a task that is open again. */
+export const reopening = (text: string, stopped: boolean): Change => ({
+  status: "todo",
+  note: { kind: "UNBLOCKED", text },
+  session: null,
+  stopped,
+});
+
+/** The card's last move. A task's commit holds the very same one. */
+export function finalChange({ id, run, session, reverts }: Work, card: Card): Change {
   if (!run) throw new Error(`Task ${id} cannot finish without a run`);
-  let card = ownCard(board, id);
+  if (card.error) return { status: reverts ? "todo" : "done" };
+  if (reverts) return reopening(`Reverted ${reverts.commit.slice(0, 7)}.`, reverts.stop);
+  const note = { kind: "COMPLETED", text: oneLine(completionNote(run)) } as const;
+  return { status: "done", id, note, stopped: false, ...(session && { session }) };
+}
+
+export function completeCard({ board, change }: BoardEdit, work: Work): WorkerResult {
+  const card = cardToFinish(board, work);
   if (card && isDone(card)) return { type: "recorded" };
   const sighting = sightingOf(card);
-  if (sighting === "taken") return { type: "taken", halt: { kind: "release" } };
-  if (sighting === "vanished" && !run.approved) return { type: "vanished" };
-  card ??= board.all().find((one) => one.id === null && !isDone(one) && one.fingerprint === fingerprint);
-  if (sightingOf(card) === "taken") return { type: "taken", halt: { kind: "release" } };
-  const note = { kind: "COMPLETED", text: oneLine(completionNote(run)) } as const;
-  if (card)
-    change(
-      card,
-      card.error ? { status: "done" } : { status: "done", id, note, stopped: false, ...(session && { session }) },
-    );
+  if (sighting === "taken")
+    return work.delivery?.landed ? { type: "recorded" } : { type: "taken", halt: { kind: "release" } };
+  if (sighting === "vanished" && !isAccepted(work)) return { type: "vanished" };
+  if (card && isEdited(work, card)) return { type: "edited" };
+  if (card) change(card, finalChange(work, card));
   return { type: "recorded" };
 }
+
+/** Whether the card asks for something other than the run set out to do. A person's approval settles that. */
+export const isEdited = (work: Work, card: Card): boolean =>
+  work.run !== null &&
+  !card.error &&
+  !isAccepted(work) &&
+  !work.reverts &&
+  signatureOf(card) !== work.run.plan.signature;
+
+/** Then it is done wherever its card is. */
+export const isAccepted = ({ run, delivery }: Work): boolean => run?.approved === true || !!delivery?.landed;
 
 function postOne({ board, add, change }: BoardEdit, task: string, posting: Posting): void {
   if (posting.kind === "add") {

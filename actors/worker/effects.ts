@@ -1,25 +1,35 @@
-import type { Work } from "../../machines/rules/work.ts";
+import { delivering, type Work } from "../../machines/rules/work.ts";
 import type { WorkerEffects, WorkerResult } from "../../machines/worker/machine.ts";
 import type { PendingEffect } from "../../runtime/actor.ts";
+import { explain, Failure } from "../../runtime/errors.ts";
 import { removePath } from "../../runtime/files.ts";
 import { changeBoard, readBoard } from "../board/board.ts";
 import { hasBoard } from "../board/root.ts";
+import { viewPullRequest } from "../finalizer/pull-request.ts";
 import { changedFiles, checkOutCopy, keepWork, snapshot } from "../git/snapshots.ts";
+import { redactor } from "../redact.ts";
 import { runFolder } from "../state/paths.ts";
-import { rememberFinished } from "../state/published.ts";
+import { forgetFinished, rememberFinished } from "../state/published.ts";
 import { checkpointPath } from "../state/requests.ts";
 import { baseFolder, setBaseRoot, writeCheckpoint, writeRun } from "../state/runs.ts";
 import type { Performers, Surroundings } from "../surroundings.ts";
-import { completeCard, markCard, postAll, requestedHalt } from "./cards.ts";
-import { findTampering } from "./guard.ts";
+import { completeCard, isAccepted, markCard, postAll, requestedHalt } from "./cards.ts";
+import { findTampering, findTamperingInPatch, stopPlantedCards } from "./guard.ts";
 import { open } from "./open.ts";
+import { keepersFor, measurePatch, pinWork, readyWorktree, returnWorktree } from "./workplace.ts";
 
 const folderOf = ({ root, id, generation }: Work) => runFolder(root, id, generation);
 
 async function prepare(work: Work): Promise<WorkerResult> {
-  const { root, run, spans } = work;
-  if (run?.plan.workflow.steps[run.step]?.kind === "baseline" && run.item === 0 && spans[0]) {
-    setBaseRoot(folderOf(work), await checkOutCopy(root, spans[0].from, baseFolder(folderOf(work))));
+  const { root, run, spans, delivery, next } = work;
+  if (delivery && next.kind === "step") {
+    const commands = await readyWorktree(delivering(work));
+    if (commands.length > 0) return { type: "needsSetup", commands };
+  } else if (!delivery && run?.plan.workflow.steps[run.step]?.kind === "baseline" && run.item === 0 && spans[0]) {
+    setBaseRoot(
+      folderOf(work),
+      await checkOutCopy(root, spans[0].from, baseFolder(folderOf(work)), run.plan.settings.setup.length === 0),
+    );
   }
   const halt = requestedHalt(work);
   if (halt) return { type: "taken", halt };
@@ -28,40 +38,53 @@ async function prepare(work: Work): Promise<WorkerResult> {
 }
 
 async function measure(work: Work): Promise<WorkerResult> {
-  const { root, id, run } = work;
+  const { root, id, run, delivery, placement } = work;
   const last = work.spans.at(-1);
   const tree = last ? await snapshot(root) : null;
   const span = last && { from: last.from, to: tree ?? last.to };
-  const changed = await changedFiles(root, span ? [...work.spans.slice(0, -1), span] : []);
-  if (span && span.to !== last.to) await keepWork(root, `${id}/${work.generation}.${work.spans.length}`, span);
-  const cards = run?.plan.type === "agent" ? cardsOf(root) : [];
-  return { type: "measured", tree, changed: changed.length, tampered: findTampering(work, changed, cards) };
+  const spans = span ? [...work.spans.slice(0, -1), span] : [];
+  if (span && span.to !== last.to) await keepWork(root, `${id}/${work.generation}.${spans.length}`, span);
+  const inCheckout = await changedFiles(root, spans);
+  const { files, ...found } = delivery
+    ? await measurePatch(delivering(work), spans)
+    : { files: inCheckout, patch: null, conflicts: [], stranded: null };
+  const tampered = placement.inPlace
+    ? findTampering(work, inCheckout, run?.plan.type === "agent" ? cardsOf(root) : [])
+    : await findTamperingInPatch(work, files, found.patch);
+  return { type: "measured", tree, changed: files.length, tampered, ...found };
 }
 
 const cardsOf = (root: string) => (hasBoard(root) ? readBoard(root).all() : []);
 
 /** The board is written first, and the checkpoint goes last, so that a crash in between only repeats this. */
 async function record(work: Work): Promise<WorkerResult> {
-  const { root, id, fingerprint, next, run } = work;
+  const { root, id, fingerprint, next, run, delivery, reverts } = work;
+  if (run && delivery) await pinWork(delivering(work));
+  if (work.tampered.length > 0 && !isAccepted(work) && hasBoard(root))
+    await changeBoard(root, (edit) => stopPlantedCards(edit, work));
   let result: WorkerResult = { type: "recorded" };
   if (run && next.kind !== "release") {
     result = await onBoard(work, next.kind === "finish" ? completeCard : markCard);
     if (result.type !== "recorded") return result;
   }
-  if (next.kind === "finish") rememberFinished(root, { id, fingerprint });
+  if (next.kind === "finish" && reverts) forgetFinished(root, id);
+  else if (next.kind === "finish")
+    rememberFinished(root, { id, fingerprint, commit: delivery?.landed?.commit ?? undefined });
   if (run) {
     writeRun(work);
     removePath(baseFolder(folderOf(work)));
   }
   if (next.kind === "finish" || next.kind === "release") removePath(checkpointPath(root, id));
-  else if (run) writeCheckpoint(work);
+  else if (run) writeCheckpoint({ ...work, worktree: null, delivery: delivery && { ...delivery, folder: null } });
+  // Failing that, the next task to take the worktree rescues what is in it.
+  if (run && delivery) await returnWorktree(delivering(work)).catch(() => {});
   return result;
 }
 
 /** `git clean`, or a branch switch, can take the whole board away. That is a vanished card, not a fault to wait out. */
 function onBoard(work: Work, write: typeof markCard): Promise<WorkerResult> | WorkerResult {
   if (!hasBoard(work.root))
-    return work.next.kind === "finish" && !work.run?.approved
+    return work.next.kind === "finish" && !isAccepted(work)
       ? { type: "vanished" }
       : { type: "recorded", unmarked: true };
   return changeBoard(work.root, (edit) => {
@@ -70,13 +93,26 @@ function onBoard(work: Work, write: typeof markCard): Promise<WorkerResult> | Wo
   });
 }
 
+/** When Git refuses, the machine is told, so that the task can say so and still be stopped. */
+const unlessUnfit = (effect: (work: Work) => Promise<WorkerResult>, around: Surroundings) => (work: Work) =>
+  effect(work).catch((error: unknown): WorkerResult => {
+    if (!(error instanceof Failure) || (error.code !== "git" && error.code !== "remote")) throw error;
+    return { type: "unfit", reason: redactor(around.envOf(work.root, work.order) ?? {})(explain(error)), alone: false };
+  });
+
 export const workerOnlyLooks = ({ type }: PendingEffect): boolean => type === "measure" || type === "prepare";
 
 export const workerEffects = (around: Surroundings): Performers<WorkerEffects, WorkerResult> => ({
-  open: (work) => open(work, around),
-  prepare,
-  measure,
+  open: unlessUnfit((work) => open(work, around), around),
+  prepare: unlessUnfit(prepare, around),
+  measure: unlessUnfit(measure, around),
   record,
+  async poll(work) {
+    const url = work.delivery?.pullRequest ?? "";
+    // Without an answer it is as good as open, and is asked about again.
+    const ask = async () => viewPullRequest(work.root, url, keepersFor(work, around));
+    return { type: "polled", url, found: await ask().catch(() => ({ state: "open" }) as const) };
+  },
   async post({ root, task, postings }) {
     if (hasBoard(root)) await changeBoard(root, (edit) => postAll(edit, task, postings));
     return { type: "posted" };

@@ -1,15 +1,19 @@
 /** Notices when a run changes what it is judged by, or what will later run as the person. */
 import { createHash } from "node:crypto";
 import { readFileSync, statSync } from "node:fs";
-import { basename, join, normalize } from "node:path";
+import { basename, dirname, join, normalize } from "node:path";
+import type { Span } from "../../machines/rules/delivery.ts";
 import { holdsCommand, type Card } from "../../machines/rules/task.ts";
 import type { Plan, Work } from "../../machines/rules/work.ts";
 import { listFolder, readText } from "../../runtime/files.ts";
+import type { BoardEdit } from "../board/board.ts";
+import { fileAt } from "../git/trees.ts";
 import { projectPath } from "../state/paths.ts";
 
 type Guard = Work["guard"];
 
 const fileBytesMax = 4 << 20;
+const listedMax = 20;
 
 const configuration =
   /^(\.?(vitest|vite|jest|playwright|cypress|karma|ava|eslint|prettier|nextest)\.(config|conf|workspace)\..+|\.(mocharc|eslintrc|eslintignore|prettierignore|npmrc|rspec|nycrc|c8rc|coveragerc|golangci)(\..+)?|tsconfig(\..+)?\.json|pytest\.ini|conftest\.py|tox\.ini|noxfile\.py|setup\.cfg|mypy\.ini|\.?ruff\.toml|phpunit\.xml(\.dist)?|(GNUm|M|m)akefile|[Jj]ustfile|Rakefile|Taskfile\.ya?ml)$/;
@@ -26,14 +30,23 @@ const partly: Record<string, (text: string) => unknown> = {
 
 const digest = (data: string | Buffer): string => createHash("sha256").update(data).digest("hex").slice(0, 16);
 
+/** Missing or no longer valid differs from any digest. */
+function digestPart(path: string, text: string | null): string | null {
+  try {
+    return text === null ? null : digest(JSON.stringify(partly[basename(path)]?.(text)));
+  } catch {
+    return null;
+  }
+}
+
 function digestFile(path: string): string | null {
   try {
     const stat = statSync(path);
     if (!stat.isFile() || stat.size > fileBytesMax) return null;
-    const part = partly[basename(path)];
-    return digest(part ? JSON.stringify(part(readFileSync(path, "utf8"))) : readFileSync(path));
+    return Object.hasOwn(partly, basename(path))
+      ? digestPart(path, readFileSync(path, "utf8"))
+      : digest(readFileSync(path));
   } catch {
-    // Missing, unreadable or no longer valid: each differs from a digest.
     return null;
   }
 }
@@ -50,7 +63,9 @@ function guardedFiles(root: string, { directory, settings }: Plan): string[] {
     const names = statSync(join(root, folder), { throwIfNoEntry: false })?.isDirectory()
       ? listFolder(join(root, folder))
       : [];
-    return names.filter((name) => configuration.test(name) || name in partly).map((name) => join(folder, name));
+    return names
+      .filter((name) => configuration.test(name) || Object.hasOwn(partly, name))
+      .map((name) => join(folder, name));
   });
   return ["clt.toml", ...nearby, ...settings.verify.flatMap(scriptsIn).map((path) => normalize(join(directory, path)))];
 }
@@ -71,6 +86,14 @@ function fileDigests(root: string, plan: Plan): Guard {
 }
 
 const cardLabel = (card: Card) => `the command card "${card.title}"`;
+
+/** A command that an agent wrote never runs unless a person resumes it, whatever becomes of the agent's task. */
+export function stopPlantedCards({ board, change }: BoardEdit, { id, tampered }: Work): void {
+  for (const card of commandCards(board.all())) {
+    if (card.id !== id && !card.stopped && !card.error && tampered.includes(cardLabel(card)))
+      change(card, { stopped: true });
+  }
+}
 
 /** What stands now is taken as the person's, except what this task has been seen to change. */
 export function takeGuard({ root, guard, tampered }: Work, plan: Plan, cards: readonly Card[]): Guard {
@@ -99,5 +122,28 @@ export function findTampering(
       ? []
       : changed.filter((path) => configuration.test(basename(path)) && !(path in now));
   const added = commandCards(cards).filter((card) => !(cardKey(card) in guard) && !isVouched(root, card));
-  return [...new Set([...paths, ...deeper, ...added.map(cardLabel)])].slice(0, 20);
+  return [...new Set([...paths, ...deeper, ...added.map(cardLabel)])].slice(0, listedMax);
+}
+
+/** In a worktree every change is the task's own, and none to the board can land. */
+export async function findTamperingInPatch(
+  { root, run }: Work,
+  files: readonly string[],
+  patch: Span | null,
+): Promise<string[]> {
+  if (run?.plan.type !== "agent" || !patch) return [];
+  const { directory, settings } = run.plan;
+  const scripts = settings.verify.flatMap(scriptsIn).map((path) => normalize(join(directory, path)));
+  const partAt = async (tree: string, path: string) => digestPart(path, await fileAt(root, tree, path));
+  const isTampering = async (path: string) => {
+    if (path === "clt.toml" || settings.verify.length === 0) return path === "clt.toml";
+    if (!Object.hasOwn(partly, basename(path))) return configuration.test(basename(path)) || scripts.includes(path);
+    return (
+      [".", normalize(directory)].includes(dirname(path)) &&
+      (await partAt(patch.from, path)) !== (await partAt(patch.to, path))
+    );
+  };
+  const found: string[] = [];
+  for (const path of files) if (found.length < listedMax && (await isTampering(path))) found.push(path);
+  return found;
 }

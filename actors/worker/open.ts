@@ -1,26 +1,34 @@
 /** The start of a run: the card moves to Doing, the plan is frozen, and the checkout is recorded. */
+import { branchName } from "../../machines/rules/delivery.ts";
 import { mayStart, sightingOf, survey } from "../../machines/rules/survey.ts";
 import type { Card } from "../../machines/rules/task.ts";
 import type { Plan, Work } from "../../machines/rules/work.ts";
 import type { WorkerResult } from "../../machines/worker/machine.ts";
-import { changeBoard, type BoardEdit } from "../board/board.ts";
+import { changeBoard, readBoard, type BoardEdit } from "../board/board.ts";
 import { rescue, snapshot } from "../git/snapshots.ts";
 import type { Env } from "../redact.ts";
 import { readFinished } from "../state/published.ts";
 import { indexRun, writeCheckpoint } from "../state/runs.ts";
 import { requireEnv, type Surroundings } from "../surroundings.ts";
-import { derivedId, oneLine, ownCard, requestedHalt } from "./cards.ts";
+import { cardToFinish, derivedId, isEdited, oneLine, ownCard, requestedHalt } from "./cards.ts";
 import { takeGuard } from "./guard.ts";
 import { planFor } from "./plan.ts";
+import { findStart, missingDependency, takeWorktree } from "./workplace.ts";
 
 /** A task that has changed what it is judged by goes on being judged by what stood before. */
 function planOfNewRun(work: Work, card: Card | undefined, env: Env): Plan | null {
   const earlier = work.run?.plan ?? null;
   if (!card || card.error) return earlier;
   const plan = planFor(card, work, env);
-  if (!earlier || work.tampered.length === 0) return plan;
+  if (!earlier || work.tampered.length === 0 || !work.placement.inPlace) return plan;
   const { verify, setup, review } = earlier.settings;
-  return { ...earlier, text: plan.text, settings: { ...plan.settings, verify, setup, review } };
+  return {
+    ...plan,
+    type: earlier.type,
+    directory: earlier.directory,
+    workflow: earlier.workflow,
+    settings: { ...plan.settings, verify, setup, review },
+  };
 }
 
 /** The board has been unlocked since the card was picked, so it must still be there, and still ready. */
@@ -28,6 +36,7 @@ function startCard({ board, change }: BoardEdit, work: Work, around: Surrounding
   const { root, id, fingerprint } = work;
   const own = ownCard(board, id);
   if (own?.status === "doing" && !own.claim) return own;
+  if (work.reverts) return own && change(own, { status: "doing" });
   const started = around.tasksOf(root).filter((task) => task.id !== id);
   const { judge } = survey({ cards: board.all(), started, finished: readFinished(root), now: Date.now() });
   const sameText = (card: Card) => card.id === null && card.fingerprint === fingerprint;
@@ -63,21 +72,36 @@ function takeCard(work: Work, around: Surroundings) {
 }
 
 export async function open(work: Work, around: Surroundings): Promise<WorkerResult> {
-  const { root, id } = work;
   const env = requireEnv(around, work);
+  const { root, id, placement } = work;
+  const start = placement.git === "off" ? null : await findStart(work, around);
+  if (start && !work.run && !work.reverts) {
+    const board = readBoard(root);
+    const card = cardToFinish(board, work);
+    const missing = card?.dependencies.length
+      ? await missingDependency(root, card, board.all(), start.patch.base)
+      : undefined;
+    const reason = `It depends on "${missing?.title}", whose commit is not in ${branchName(start.target.remote?.ref ?? start.target.branch)}. Bring it there.`;
+    if (missing) return { type: "unfit", reason, alone: true };
+  }
   // From here on, a person's command on this card leaves a request.
   if (!work.run) writeCheckpoint(work);
   // Git looks at the checkout while the card moves.
-  const [tree, found] = await Promise.all([snapshot(root), takeCard(work, around)]);
+  const [tree, found] = await Promise.all([placement.inPlace ? snapshot(root) : null, takeCard(work, around)]);
   if (found.halt) return { type: "taken", halt: found.halt };
 
-  const fresh = work.fresh ? planOfNewRun(work, found.card, env) : null;
+  const { card } = found;
+  const fresh = work.fresh || (card && isEdited(work, card)) ? planOfNewRun(work, card, env) : null;
   const plan = fresh ?? work.run?.plan;
   if (!plan) return { type: "taken", halt: { kind: "release" } };
-  const guard = takeGuard(work, plan, plan.type === "agent" ? found.cards() : []);
+  const agentInPlace = plan.type === "agent" && placement.inPlace;
+  const guard = agentInPlace ? takeGuard(work, plan, found.cards()) : {};
   const generation = work.generation + (fresh ? 1 : 0);
   const resumedAt = fresh ? "" : `.${work.run?.processes.length}`;
-  if (plan.type === "agent" && (fresh || !work.run?.approved)) await rescue(root, `${id}/${generation}${resumedAt}`);
+  if (agentInPlace && (fresh || !work.run?.approved)) await rescue(root, `${id}/${generation}${resumedAt}`);
+  const worktree = start && (await takeWorktree(work, plan.settings, start));
   if (fresh) indexRun(root, id, generation);
-  return { type: "opened", plan: fresh, session: found.card?.session ?? null, blocker: found.blocker, tree, guard };
+  const session = work.reverts ? null : (found.card?.session ?? null);
+  const shown = card && !card.error ? { title: card.title, text: card.text } : null;
+  return { type: "opened", plan: fresh, card: shown, session, blocker: found.blocker, tree, guard, worktree };
 }

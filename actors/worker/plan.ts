@@ -1,3 +1,7 @@
+import { createHash } from "node:crypto";
+import type { Placement } from "../../machines/rules/delivery.ts";
+import type { Settings } from "../../machines/rules/settings.ts";
+import type { RunOptions } from "../../machines/rules/status.ts";
 import type { Card } from "../../machines/rules/task.ts";
 import type { Plan, Work } from "../../machines/rules/work.ts";
 import { defaultWorkflow } from "../../machines/rules/workflow.ts";
@@ -6,29 +10,55 @@ import type { Env } from "../redact.ts";
 
 const typeOf = (card: Card): Plan["type"] => (card.subtasks ? "goal" : (card.options.type ?? "agent"));
 
+/** The commit's change, less its board, applied backwards. */
+const reversal = (commit: string): string =>
+  `git diff-tree -r --patch --binary ${commit} ${commit}^ -- . ':(exclude)tasks' | git apply --3way --allow-empty --whitespace=nowarn`;
+
+export const signatureOf = ({ body, criteria, options }: Card): string =>
+  createHash("sha256")
+    .update(JSON.stringify([body, criteria, options.type, options.verify, options.directory]))
+    .digest("hex")
+    .slice(0, 16);
+
 /** Task beats project beats user, and what `clt run` was given beats them all. */
-export function planFor(card: Card, { root, options }: Pick<Work, "root" | "options">, env: Env): Plan {
-  const type = typeOf(card);
+export function planFor(
+  card: Card,
+  { root, options, reverts }: Pick<Work, "root" | "options"> & Partial<Pick<Work, "reverts">>,
+  env: Env,
+): Plan {
+  const type = reverts ? "command" : typeOf(card);
   const { settings: base } = loadSettings(root, env);
-  const { agent = base.agent, model = base.model, effort = base.effort, ...chosen } = { ...card.options, ...options };
-  const verify = (chosen.verify ?? base.verify).filter(Boolean);
-  const settings = {
-    ...base,
-    agent,
-    model,
-    effort,
-    verify,
-    review: chosen.review ?? (type === "agent" && base.review),
-  };
+  const given = { ...(reverts ? {} : card.options), ...options };
+  const {
+    agent = base.agent,
+    model = base.model,
+    effort = base.effort,
+    git = base.git,
+    isolation = base.isolation,
+  } = given;
+  const verify = (given.verify ?? base.verify).filter(Boolean);
+  const review = given.review ?? (type === "agent" && base.review);
+  const settings = { ...base, agent, model, effort, git, isolation, verify, review };
   return {
     type,
     text: card.text,
-    body: card.body,
+    body: reverts ? reversal(reverts.commit) : card.body,
     criteria: card.criteria,
+    signature: signatureOf(card),
     goal: card.parent?.title ?? null,
-    directory: chosen.directory ?? ".",
+    directory: given.directory ?? ".",
     depth: card.options.depth ?? 0,
     settings,
     workflow: defaultWorkflow(type, settings),
   };
+}
+
+/** A task that the original clt began has part of its work in the checkout already. */
+export function placementOf(card: Card, { git, isolation }: Settings, options: RunOptions, hasRun: boolean): Placement {
+  const inherited = !hasRun && card.session !== null && (card.status === "doing" || card.note?.kind === "BLOCKED");
+  const inPlace =
+    (options.git ?? git) === "off" ||
+    inherited ||
+    (options.isolation ?? card.options.isolation ?? isolation) === "inplace";
+  return { git: options.git ?? git, inPlace, mutex: options.mutex ?? card.options.mutex ?? [] };
 }

@@ -1,12 +1,14 @@
-/** One board: watches it, takes orders for it, and decides whose turn it is in the checkout. */
+/** One board: watches it, takes orders for it, and decides whose turn it is to work, and to land. */
 import { assign, enqueueActions, setup } from "xstate";
-import { daemonId, effect, hostActions, workerId, type ChildFailed, type Stamped } from "../actions.ts";
-import type { Order, TaskStatus } from "../rules/status.ts";
+import { daemonId, effect, finalizerId, hostActions, workerId, type ChildFailed, type Stamped } from "../actions.ts";
+import { hasTurn, type Order, type TaskStatus } from "../rules/status.ts";
+import type { Work } from "../rules/work.ts";
 import type { WorkerRequest } from "../worker/machine.ts";
+import { afterFutile, idleNotice, noticeOf, type Notice } from "./notices.ts";
 import { closeOrders, coversBoard, replaceOrder, schedule, withoutTask, workedOn } from "./schedule.ts";
 import type { ProjectContext, Scan } from "./schedule.ts";
 
-const futileTasksMax = 2;
+const compareEveryMs = 2_000;
 
 export type ProjectRequest =
   /** The board, the settings or a request file may have changed. */
@@ -20,23 +22,35 @@ export type ProjectRequest =
   /** Ends the actor if it has nothing to remember. */
   | { type: "retire" };
 
-export type ProjectResult = { type: "scanned"; scan: Scan };
+export type ProjectResult =
+  { type: "scanned"; scan: Scan } | { type: "notified" } | { type: "compared"; warnings: string[]; tookMs: number };
 
 type ProjectEvent = Stamped<
   | ProjectRequest
   | ProjectResult
   | ChildFailed
-  | { type: "task.status"; task: TaskStatus; futile: string | null }
-  | { type: "task.ended"; id: string }
+  | { type: "task.status"; task: TaskStatus; futile: string | null; landing: boolean }
+  | { type: "task.ended"; id: string; done: boolean }
+  | { type: "landing.wanted"; id: string }
+  | { type: "landing.begun"; work: Work }
+  | { type: "compare" }
 >;
 
 export interface ProjectEffects {
   scan: Pick<ProjectContext, "root" | "tasks" | "orders" | "applied" | "dismissed">;
+  notify: Notice;
+  /** Finds files that more than one of these tasks is changing. */
+  compare: { root: string; tasks: TaskStatus[] };
 }
 
 const machine = setup({
   types: { context: {} as ProjectContext, events: {} as ProjectEvent, input: {} as { id: string; root: string } },
-  actions: { ...hostActions, scan: effect<ProjectEffects["scan"]>() },
+  actions: {
+    ...hostActions,
+    scan: effect<ProjectEffects["scan"]>(),
+    notify: effect<ProjectEffects["notify"]>(),
+    compare: effect<ProjectEffects["compare"]>(),
+  },
 });
 
 const toWorker = (context: ProjectContext, task: string, event: WorkerRequest) =>
@@ -44,24 +58,47 @@ const toWorker = (context: ProjectContext, task: string, event: WorkerRequest) =
 
 const stop: WorkerRequest = { type: "halt", halt: { kind: "stop" } };
 
-/** Numbers and ids differ from one occurrence of a failure to the next. */
-function afterFutile(context: ProjectContext, task: string, cause: string): ProjectContext {
-  const kind = cause.replace(/[\da-f-]{8,}|\d+/gi, "");
-  const tasks = [...new Set([...(context.futile?.cause === kind ? context.futile.tasks : []), task])];
-  const halted = `${tasks.length} tasks in a row failed in the same way and changed nothing, so no more are started. ${cause}`;
-  return {
-    ...context,
-    futile: { cause: kind, tasks },
-    halted: tasks.length >= futileTasksMax ? halted : context.halted,
+const grantLanding = (context: ProjectContext, task: string) =>
+  ({ type: "send", params: { to: workerId(context.id, task), event: { type: "landing.granted" } } }) as const;
+
+/** Takes a task out of the merge queue unless it says that it is landing, and lets the next one land. */
+const leaveMergeQueue = machine.enqueueActions(({ context, event, enqueue }) => {
+  const gone = (task: string) => {
+    if (event.type === "task.status") return task === event.task.id && !event.landing;
+    return !Object.hasOwn(context.tasks, task) || context.setAside.includes(task);
   };
-}
+  const landers = context.landers.filter((task) => !gone(task));
+  if (landers[0] !== undefined && landers[0] !== context.landers[0]) enqueue(grantLanding(context, landers[0]));
+  if (landers.length < context.landers.length) enqueue.assign({ landers });
+});
+
+const inWorktrees = ({ tasks }: ProjectContext) =>
+  Object.values(tasks).filter(({ phase, worktree }) => phase === "running" && worktree !== null);
+
+const takeStatus = machine.enqueueActions(({ context, event, enqueue }) => {
+  if (event.type !== "task.status") return;
+  const { task, futile } = event;
+  // A task that only moves from one step to the next changes nothing that a scan would find.
+  const stale = context.stale || !hasTurn(task);
+  let next = replaceOrder({ ...context, tasks: { ...context.tasks, [task.id]: task }, stale }, task.order, (order) =>
+    workedOn(order, task.id),
+  );
+  if (task.phase === "review") next = { ...next, futile: null };
+  if (futile !== null) next = afterFutile(next, task.id, futile);
+  const news = noticeOf(next, task);
+  if (news) enqueue({ type: "notify", params: news.notice });
+  if (inWorktrees(next).length > 1 && inWorktrees(context).length <= 1) {
+    enqueue({ type: "arm", params: { name: "compare", at: event.at + compareEveryMs, event: { type: "compare" } } });
+  }
+  enqueue.assign({ ...next, told: news?.told ?? next.told });
+});
 
 const takeOrder = machine.enqueueActions(({ context, event, enqueue }) => {
   if (event.type !== "order") return;
   const { order, request } = event;
   if ([...context.orders, ...context.closed].some(({ id }) => id === order.id)) return;
   let next: ProjectContext = { ...context, stale: true };
-  const begun = order.task !== null && order.task in context.tasks;
+  const begun = order.task !== null && Object.hasOwn(context.tasks, order.task);
   if (order.task !== null && context.setAside.includes(order.task)) {
     // The next scan restores it from its checkpoint.
     enqueue({ type: "dismiss", params: { id: workerId(context.id, order.task) } });
@@ -70,7 +107,9 @@ const takeOrder = machine.enqueueActions(({ context, event, enqueue }) => {
     enqueue(toWorker(context, order.task, request ?? { type: "resume", order: order.id, message: order.message }));
   } else if (order.task === null) {
     next = { ...next, halted: null, futile: null };
-    const paused = Object.values(context.tasks).filter(({ phase }) => phase === "paused");
+    const paused = Object.values(context.tasks).filter(
+      ({ phase, proposed }) => phase === "paused" || phase === "held" || proposed,
+    );
     for (const { id } of paused) enqueue(toWorker(context, id, { type: "wake", order: order.id }));
   }
   // An approval or a rejection must never start the task afresh.
@@ -93,18 +132,36 @@ const applyScan = machine.enqueueActions(({ context, event, enqueue }) => {
   if (rechecks.length > 0 && (served || orders.some(coversBoard))) {
     enqueue({ type: "arm", params: { name: "recheck", at: Math.min(...rechecks), event: { type: "wake" } } });
   } else enqueue({ type: "disarm", params: { name: "recheck" } });
-  enqueue.assign(plan.context);
+  const idle = idleNotice(plan.context);
+  if (idle) enqueue({ type: "notify", params: { ...idle, order: context.orders[0]?.id ?? null } });
+  enqueue.assign({ ...plan.context, worked: plan.context.worked && !idle });
 });
 
 const setAside = machine.enqueueActions(({ context, event, enqueue }) => {
   if (event.type !== "child.failed") return;
+  const landing = Object.keys(context.tasks).find((id) => finalizerId(context.id, id) === event.child);
+  if (landing !== undefined) {
+    // A finalizer first looks for what an earlier one did, so its worker can simply ask for another later.
+    const answer = { kind: "waiting", reason: `clt failed while landing it: ${event.cause}` };
+    enqueue({ type: "dismiss", params: { id: event.child } });
+    enqueue({
+      type: "send",
+      params: { to: workerId(context.id, landing), event: { type: "landing.answered", answer } },
+    });
+  }
   const task = Object.values(context.tasks).find(({ id }) => workerId(context.id, id) === event.child);
   if (!task) return;
   for (const child of event.children) enqueue({ type: "send", params: { to: child, event: { type: "stop" } } });
   enqueue({ type: "send", params: { to: daemonId, event: { type: "slot.freed", worker: event.child } } });
   // If it was the guardian that failed, its process may still be at work in the checkout.
   const reason = `clt failed while handling it: ${event.cause}`;
-  const blocked: TaskStatus = { ...task, phase: "blocked", reason, until: null, holds: event.escalated || task.holds };
+  const blocked: TaskStatus = {
+    ...task,
+    phase: "blocked",
+    reason,
+    until: null,
+    holds: (event.escalated && task.placement.inPlace) || task.holds,
+  };
   enqueue.assign({
     tasks: { ...context.tasks, [task.id]: blocked },
     setAside: [...context.setAside, task.id],
@@ -121,6 +178,11 @@ export const projectMachine = machine.createMachine({
     orders: [],
     closed: [],
     served: false,
+    parallel: 1,
+    landers: [],
+    warnings: [],
+    told: {},
+    worked: false,
     problem: null,
     futile: null,
     halted: null,
@@ -146,7 +208,8 @@ export const projectMachine = machine.createMachine({
       actions: enqueueActions(({ context, event, enqueue }) => {
         const tasks = Object.values(context.tasks);
         for (const { id, phase } of tasks)
-          if (phase === "resting" || phase === "paused") enqueue(toWorker(context, id, { type: "wake" }));
+          if (phase === "resting" || phase === "paused" || phase === "held")
+            enqueue(toWorker(context, id, { type: "wake" }));
         const hurried = tasks.map((task) =>
           task.phase === "blocked" && task.until !== null ? { ...task, until: event.at } : task,
         );
@@ -158,29 +221,49 @@ export const projectMachine = machine.createMachine({
         });
       }),
     },
-    "task.status": {
-      actions: assign(({ context, event: { task, futile } }) => {
-        // A task that only moves from one step to the next changes nothing that a scan would find.
-        const stale = context.stale || !(task.phase === "running" || task.phase === "waiting");
-        let next = replaceOrder(
-          { ...context, tasks: { ...context.tasks, [task.id]: task }, stale },
-          task.order,
-          (order) => workedOn(order, task.id),
-        );
-        if (task.phase === "review") next = { ...next, futile: null };
-        return futile === null ? next : afterFutile(next, task.id, futile);
+    "task.status": { actions: [takeStatus, leaveMergeQueue] },
+    "landing.wanted": {
+      actions: enqueueActions(({ context, event, enqueue }) => {
+        const landers = [...new Set([...context.landers, event.id])];
+        if (landers[0] === event.id) enqueue(grantLanding(context, event.id));
+        enqueue.assign({ landers });
+      }),
+    },
+    "landing.begun": {
+      actions: {
+        type: "spawn",
+        params: ({ context, event: { work } }) => ({
+          id: finalizerId(context.id, work.id),
+          kind: "finalizer",
+          input: { worker: workerId(context.id, work.id), work },
+        }),
+      },
+    },
+    compare: {
+      actions: { type: "compare", params: ({ context }) => ({ root: context.root, tasks: inWorktrees(context) }) },
+    },
+    compared: {
+      actions: enqueueActions(({ context, event, enqueue }) => {
+        // In a large repository, looking is slow, and so is done less often.
+        const at = event.at + Math.max(compareEveryMs, event.tookMs * 50);
+        const goesOn = inWorktrees(context).length > 1;
+        if (goesOn) enqueue({ type: "arm", params: { name: "compare", at, event: { type: "compare" } } });
+        enqueue.assign({ warnings: goesOn ? event.warnings : [] });
       }),
     },
     "task.ended": {
-      actions: assign(({ context, event }) => {
-        const next = { ...withoutTask(context, event.id), futile: null, stale: true };
-        return replaceOrder(next, context.tasks[event.id]?.order ?? null, (order) => ({
-          ...workedOn(order, event.id),
-          ended: order.ended + 1,
-        }));
-      }),
+      actions: [
+        assign(({ context, event }) => {
+          const next = { ...withoutTask(context, event.id), futile: null, stale: true };
+          return replaceOrder(next, context.tasks[event.id]?.order ?? null, (order) => ({
+            ...workedOn(order, event.id),
+            ended: order.ended + Number(event.done),
+          }));
+        }),
+        leaveMergeQueue,
+      ],
     },
-    "child.failed": { actions: setAside },
+    "child.failed": { actions: [setAside, leaveMergeQueue] },
   },
   states: {
     idle: {

@@ -1,4 +1,5 @@
 /** What a project does with a fresh look at its board. */
+import { firstToFit, freeWorktree, hasRoom, takesMore } from "../rules/admission.ts";
 import { hasTurn, isActive, type Order, type TaskStatus } from "../rules/status.ts";
 import { holderOf, type Sighting } from "../rules/survey.ts";
 import type { Halt, Work } from "../rules/work.ts";
@@ -19,6 +20,13 @@ export interface ProjectContext {
   closed: Order[];
   /** The daemon works through this project with no order. */
   served: boolean;
+  parallel: number;
+  /** The merge queue. Only its head may land. */
+  landers: string[];
+  warnings: string[];
+  /** What the person was last told of each task, and whether anything has run since they were told that nothing does. */
+  told: Record<string, string>;
+  worked: boolean;
   problem: string | null;
   /** The same failure has used up task after task without a change to any file. */
   futile: { cause: string; tasks: string[] } | null;
@@ -31,11 +39,12 @@ export interface ProjectContext {
   stale: boolean;
 }
 
-export type Choice = Pick<Assignment, "id" | "title" | "fingerprint" | "agent" | "generation">;
+export type Choice = Pick<Assignment, "id" | "title" | "fingerprint" | "agent" | "generation" | "placement">;
 
 export interface Scan {
   served: boolean;
   paused: boolean;
+  parallel: number;
   problem: string | null;
   requests: { name: string; task: string; halt: Halt }[];
   /** Applied requests that stay on the disk until their workers have acted on them. */
@@ -71,8 +80,14 @@ export function closeOrders(context: ProjectContext, isOver: (order: Order) => b
 }
 
 export function withoutTask(context: ProjectContext, id: string): ProjectContext {
-  const tasks = Object.fromEntries(Object.entries(context.tasks).filter(([key]) => key !== id));
-  return { ...context, tasks, setAside: context.setAside.filter((other) => other !== id) };
+  const others = <T>(byTask: Record<string, T>) =>
+    Object.fromEntries(Object.entries(byTask).filter(([key]) => key !== id));
+  return {
+    ...context,
+    tasks: others(context.tasks),
+    told: others(context.told),
+    setAside: context.setAside.filter((other) => other !== id),
+  };
 }
 
 const withTask = (context: ProjectContext, task: TaskStatus): ProjectContext => ({
@@ -85,6 +100,7 @@ export function schedule(before: ProjectContext, scan: Scan, at: number): Schedu
   const context = {
     ...before,
     served: scan.served && !scan.paused,
+    parallel: scan.parallel,
     problem: scan.problem,
     applied: scan.kept,
     dismissed: [],
@@ -92,10 +108,10 @@ export function schedule(before: ProjectContext, scan: Scan, at: number): Schedu
   const nothing: Schedule = { context, spawn: [], tell: [], dismiss: [] };
   const acted = restore(nothing, scan) ?? obey(nothing, scan);
   if (acted) return { ...acted, context: { ...acted.context, again: true } };
-  return (
-    giveTurn(nothing) ??
-    start(nothing, scan, at) ?? { ...nothing, context: closeOrders(context, (order) => isOver(context, order, scan)) }
-  );
+  const begun = giveTurn(nothing) ?? start(nothing, scan, at);
+  if (!begun) return { ...nothing, context: closeOrders(context, (order) => isOver(context, order, scan)) };
+  const again = context.again || hasRoom(Object.values(begun.context.tasks), scan.parallel);
+  return { ...begun, context: { ...begun.context, again, worked: true } };
 }
 
 function restore(plan: Schedule, { lost }: Scan): Schedule | null {
@@ -120,7 +136,7 @@ function obey(plan: Schedule, { requests, sightings }: Scan): Schedule | null {
   const releases = wanted.filter(({ event }) => event.type === "halt" && event.halt.kind === "release");
   const dismiss = context.setAside.filter((id) => releases.some(({ task }) => task === id));
   context = { ...dismiss.reduce(withoutTask, context), dismissed: dismiss };
-  const tell = wanted.filter(({ task }) => task in context.tasks);
+  const tell = wanted.filter(({ task }) => Object.hasOwn(context.tasks, task));
   // Until each has answered, it counts as busy, so that it is not told again.
   for (const { task } of tell) {
     const status = context.tasks[task];
@@ -130,17 +146,25 @@ function obey(plan: Schedule, { requests, sightings }: Scan): Schedule | null {
   return { ...plan, context, tell, dismiss };
 }
 
+const worktreeFor = ({ placement }: Pick<Choice, "placement">, { tasks }: ProjectContext): number | null =>
+  placement.git === "off" ? null : freeWorktree(Object.values(tasks));
+
 function giveTurn(plan: Schedule): Schedule | null {
   const tasks = Object.values(plan.context.tasks);
-  const next = tasks.some(hasTurn) ? undefined : tasks.find(({ phase }) => phase === "queued");
+  const queued = tasks.filter(({ phase }) => phase === "queued");
+  const next = firstToFit(queued, ({ placement }) => placement, tasks, plan.context.parallel);
   if (!next) return null;
-  const context = withTask(plan.context, { ...next, phase: "waiting", reason: "It is starting." });
-  return { ...plan, context, tell: [{ task: next.id, event: { type: "turn" } }] };
+  const worktree = worktreeFor(next, plan.context);
+  const context = withTask(plan.context, { ...next, worktree, phase: "waiting", reason: "It is starting." });
+  return { ...plan, context, tell: [{ task: next.id, event: { type: "turn", worktree } }] };
 }
 
 function start(plan: Schedule, scan: Scan, at: number): Schedule | null {
   const { context } = plan;
-  if (scan.picks === null || scan.problem !== null) return null;
+  const awaitsCheckout = Object.values(context.tasks).some(
+    ({ phase, placement }) => phase === "queued" && placement.inPlace,
+  );
+  if (scan.picks === null || scan.problem !== null || awaitsCheckout) return null;
   const named = context.orders.find((order) => order.task !== null && !order.begun && scan.picks?.[order.id]);
   if (named) return launch(plan, named, scan.picks[named.id]);
   if (context.halted !== null) return null;
@@ -149,7 +173,7 @@ function start(plan: Schedule, scan: Scan, at: number): Schedule | null {
     if (scan.paused && !order?.force) continue;
     // Naming a task overrides whatever other tasks have left in the checkout.
     const tasks = Object.values(context.tasks).filter((task) => !order?.task || task.order === order.id);
-    if (tasks.some(({ phase }) => phase === "resting" || phase === "paused")) continue;
+    if (!takesMore(tasks, scan.parallel)) continue;
     const holder = holderOf(tasks, ({ id }) => scan.sightings[id]);
     const isDue = (task: TaskStatus) =>
       task.phase === "blocked" && (scan.sightings[task.id] === "unblocked" || (task.until ?? Infinity) <= at);
@@ -180,6 +204,8 @@ function launch(plan: Schedule, order: Order | null, pick: Choice | null | undef
     project: plan.context.id,
     order: order?.id ?? null,
     named,
+    worktree: worktreeFor(pick, plan.context),
+    reverts: (named && order.reverts) || null,
     options: order?.options ?? {},
     message: named ? order.message : null,
   });

@@ -20,9 +20,10 @@ export interface ProcessSpec {
   /** Whose environment it gets. */
   order: string | null;
   job: Job;
-  /** In the checkout, or in a copy of the project as it stood before the task. */
-  tree: "work" | "base";
+  /** Where the project is: in the checkout, in a copy of it as it stood before the task, or in a worktree. */
+  tree: "checkout" | "base" | { folder: string };
   directory: string;
+  portBase: number | null;
   /** Both count only time for which the machine was awake. Null is no limit. */
   stallMs: number | null;
   timeLeftMs: number | null;

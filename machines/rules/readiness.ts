@@ -21,11 +21,14 @@ export interface Facts {
   now: number;
 }
 
+export const asks = "The agent asks: ";
+
 const byPhase: Record<Phase, Omit<Readiness, "reason">> = {
   queued: { state: "waiting" },
   waiting: { state: "waiting" },
   resting: { state: "waiting", next: "clt resume TASK to try now, or clt stop TASK" },
   paused: { state: "waiting", next: "clt run, once that is put right" },
+  held: { state: "waiting", next: "clt resume TASK to try now" },
   running: { state: "running", next: "clt logs -f TASK" },
   subtasks: { state: "running" },
   review: { state: "review", next: 'clt diff TASK, then clt approve TASK or clt reject TASK "reason"' },
@@ -35,6 +38,7 @@ const byPhase: Record<Phase, Omit<Readiness, "reason">> = {
 
 export const startedReadiness = (task: TaskStatus): Readiness => ({
   ...byPhase[task.phase],
+  ...(task.reason.startsWith(asks) && { next: 'clt resume TASK "your answer"' }),
   reason: task.reason,
   started: task,
 });
@@ -59,7 +63,8 @@ export function readiness({ cards, started, finished, now }: Facts): (card: Card
     }
     if (card.status === "doing") return inDoing(card);
     if (finishedAs.has(card) && finishedAs.get(card)?.fingerprint === card.fingerprint) {
-      const reason = "It already ran, and then the board went back to an older version (git stash, a branch switch).";
+      const reason =
+        "It already ran, as far as its text shows: git stash or a branch switch may have put back an older board.";
       return { state: "waiting", reason, next: "clt done TASK, or clt run TASK to run it again", onRequest: true };
     }
     if (/^\/goal\s*$/.test(card.body)) {

@@ -8,6 +8,18 @@ const reportCharactersMax = 1_000;
 /** Models like to make the word bold, or the line a heading or a bullet; the original clt taught them to date it. */
 const reportLine = /^(?:[#-]+ )?([*_`]*)(COMPLETED|BLOCKED|QUESTION)(?: \d{4}-\d\d-\d\d)?([*_`]*):([*_`]*)(.*)$/;
 
+/** The `NAME: value` lines of a final message, such as the files that the agent names as its own. */
+export const labelled = (message: string, name: "SUBJECT" | "FILE"): string[] =>
+  message.split("\n").flatMap(
+    (line) =>
+      (line.startsWith(`${name}: `) &&
+        line
+          .slice(name.length + 2)
+          .trim()
+          .replace(/^`(.*)`$/, "$1")) ||
+      [],
+  );
+
 /** Only the last line of the final message counts: the same words anywhere else are quotation. */
 export function readReport(message: string): Report | null {
   const trimmed = message.trimEnd();

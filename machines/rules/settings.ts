@@ -1,4 +1,5 @@
-import type { AgentName, Effort } from "./task.ts";
+import type { GitMode } from "./delivery.ts";
+import type { AgentName, Effort, Isolation } from "./task.ts";
 
 /** The settings in force for one run. Durations are in seconds, and 0 turns a timeout off. */
 export interface Settings {
@@ -26,6 +27,21 @@ export interface Settings {
   backoff: number;
   /** The first wait before a task that reported a blocker is checked again. It doubles each time. */
   recheck: number;
+  git: GitMode;
+  isolation: Isolation;
+  /** Tasks at once, each in a worktree of its own. */
+  parallel: number;
+  /** A template, in which `{subject}`, `{title}` and `{id}` are filled in. */
+  commitMessage: string;
+  /** Paths of the checkout that Git does not track, and that a worktree gets as a copy or as a link. */
+  copy: string[];
+  link: string[];
+  /** The folder that holds the pools, in place of the state folder. */
+  worktrees: string | null;
+  /** For a commit with its hooks and signing, a fetch or a push. */
+  gitTimeout: number;
+  /** A shell command that is told when something needs a person, and when nothing is left to run. */
+  notify: string | null;
 }
 
 /** The settings that belong to the daemon rather than to a project. */

@@ -1,3 +1,4 @@
+import type { GitMode, Placement } from "./delivery.ts";
 import type { AgentName, Session, TaskOptions } from "./task.ts";
 
 /** How a started task stands, as its worker last told its project. */
@@ -20,10 +21,15 @@ export interface TaskStatus {
   /** The `clt run` that it works for; null when the daemon picked it. */
   order: string | null;
   session: Session | null;
+  placement: Placement;
+  /** Its number in the pool, while it has the turn. */
+  worktree: number | null;
+  /** It is in Review until its pull request is merged. */
+  proposed?: boolean;
 }
 
 export type Phase =
-  /** Waits for its turn in the checkout. */
+  /** Waits for its turn. */
   | "queued"
   /** Has the turn, and waits for a job slot. */
   | "waiting"
@@ -32,6 +38,8 @@ export type Phase =
   | "resting"
   /** Its agent is missing or logged out. It keeps trying, but a person must put that right. */
   | "paused"
+  /** Something in Git is in its way, such as a person's file or a remote out of reach. It keeps trying, and holds nothing up. */
+  | "held"
   /** A goal whose subtasks are not all done. */
   | "subtasks"
   | "review"
@@ -43,6 +51,9 @@ export const hasTurn = ({ phase }: TaskStatus): boolean => phase === "waiting" |
 /** It will go on without a person. */
 export const isActive = (task: TaskStatus): boolean =>
   hasTurn(task) || task.phase === "queued" || task.phase === "resting";
+
+/** It needs a daemon: it is active, or its landing is to be tried again. */
+export const goesOn = (task: TaskStatus): boolean => isActive(task) || (task.phase === "held" && task.generation > 0);
 
 /** An agent that cannot work just now. No task spends an attempt on that. */
 export interface Pause {
@@ -58,6 +69,13 @@ export interface Pause {
 
 export const pauseNeedsPerson = (cause: Pause["cause"]): boolean => cause === "login" || cause === "missing";
 
+export type RunOptions = TaskOptions & { git?: GitMode };
+
+export interface Reversal {
+  commit: string;
+  stop: boolean;
+}
+
 /** A person's request for work. It lasts until all that is left of it waits for a person. */
 export interface Order {
   id: string;
@@ -68,7 +86,9 @@ export interface Order {
   once: boolean;
   /** Goes past a pause of the project. */
   force: boolean;
-  options: TaskOptions;
+  options: RunOptions;
+  /** Takes back the commit that `task` landed. With `stop`, its card then waits in Todo until it is resumed. */
+  reverts?: Reversal;
   /** What the person said on resuming the task. */
   message: string | null;
   /** Whether `task` has been started, so that it is never started a second time. */
@@ -85,10 +105,14 @@ export interface ProjectStatus {
   working: boolean;
   /** Why nothing starts, whatever the cards say. */
   problem: string | null;
+  /** Such as that two runs are changing the same file. */
+  warnings?: string[];
 }
 
 /** A task that the supervisor marked Done. It is remembered so that a board which Git puts back does not run it again. */
 export interface Finished {
   id: string;
   fingerprint: string;
+  /** The commit that it landed as. */
+  commit?: string;
 }

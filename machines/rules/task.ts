@@ -16,6 +16,9 @@ export type AgentName = (typeof agentNames)[number];
 export const efforts = ["low", "medium", "high", "xhigh", "max", "ultra", "default"] as const;
 export type Effort = (typeof efforts)[number];
 
+export const isolations = ["worktree", "inplace"] as const;
+export type Isolation = (typeof isolations)[number];
+
 /** The options that `add`, `edit` and `run` share. */
 export interface TaskOptions {
   lane?: string;
@@ -27,6 +30,10 @@ export interface TaskOptions {
   verify?: string[];
   /** Where the work runs, relative to the project and inside it. */
   directory?: string;
+  /** With Git on: whether it works in a worktree or in the person's checkout. */
+  isolation?: Isolation;
+  /** Tasks that share a tag never run together. */
+  mutex?: string[];
 }
 
 /** Everything that a card's `<!-- clt … -->` comment holds, beside the id and the claim. */

@@ -1,7 +1,9 @@
 /** All that is known about one started task: the worker's context, and what a run's folder records. */
+import type { Delivery, Placement, Span } from "./delivery.ts";
 import type { Cut, ProcessEnd, Usage } from "./process.ts";
 import type { Settings } from "./settings.ts";
-import type { AgentName, Session, TaskOptions } from "./task.ts";
+import type { Reversal, RunOptions } from "./status.ts";
+import type { AgentName, Session } from "./task.ts";
 import type { Workflow, WorkType } from "./workflow.ts";
 
 /** Frozen when a run starts, so that nothing edited meanwhile, by anyone, changes it. */
@@ -10,6 +12,8 @@ export interface Plan {
   text: string;
   body: string;
   criteria: readonly string[];
+  /** Of all that the card asks for, its notes aside. */
+  signature: string;
   /** The title of the goal that it is a subtask of. */
   goal: string | null;
   directory: string;
@@ -19,16 +23,11 @@ export interface Plan {
   workflow: Workflow;
 }
 
-/** A stretch of time for which the task had the checkout, as the Git trees before and after it. */
-export interface Span {
-  from: string;
-  to: string;
-}
-
 export type Next =
   | { kind: "step" }
-  | { kind: "rest"; phase: "resting" | "paused"; reason: string; until: number }
+  | { kind: "rest"; phase: "resting" | "paused" | "held"; reason: string; until: number }
   | { kind: "wait"; phase: "review" | "blocked" | "stopped"; reason: string; until: number | null }
+  | { kind: "land" }
   | { kind: "finish" }
   /** The card is the person's again. The work stays where it is. */
   | { kind: "release" };
@@ -61,6 +60,12 @@ export interface Run {
   /** What the agent said it completed; null if its last message held no report. */
   report: string | null;
   checks: Checks | null;
+  /** The worktree's set-up commands that have yet to run before the step, and whether all so far have passed. */
+  setup: { left: string[]; ok: boolean } | null;
+  /** Its steps are through, and only landing is left. */
+  landing: boolean;
+  /** What the session had used before this run. */
+  usedBefore: Usage | null;
   approved: boolean;
   mailRead: string[];
   /** What the agent gave as its blocker through `clt block`. */
@@ -78,7 +83,12 @@ export interface Work {
   /** A person named it, which overrides whatever kept it from being picked. */
   named: boolean;
   /** Those given to `clt run`, which beat the card's. */
-  options: TaskOptions;
+  options: RunOptions;
+  placement: Placement;
+  /** What it has been given for its turn: its number in the pool, and the first of its ports. */
+  worktree: number | null;
+  portBase: number | null;
+  reverts: Reversal | null;
   /** Whose pause it must wait out. */
   agent: AgentName | null;
   /** Of the newest run that this task id ever had. */
@@ -98,8 +108,13 @@ export interface Work {
   briefing: Briefing;
   /** What a person said on sending it back to work, until that is on its card. */
   said: string | null;
-  /** Empty outside a Git repository. */
+  /** The stretches of time for which it had the checkout. Empty in a worktree, and outside a Git repository. */
   spans: Span[];
+  delivery: Delivery | null;
+  /** Its next run sets its work and its session aside, and begins again from the tip. */
+  startOver: boolean;
+  /** Changes that no commit can hold, such as those inside a submodule, and where they are kept. */
+  stranded: string | null;
   /** Whether a process has run since the last span's end was taken. */
   unmeasured: boolean;
   changed: number;
@@ -111,15 +126,37 @@ export interface Work {
   writes: number;
 }
 
-export const treeOf = (work: Work): string | null => work.spans.at(-1)?.to ?? null;
+export type Delivering = Work & { run: Run; delivery: Delivery };
+
+export function delivering(work: Work): Delivering {
+  if (!work.run || !work.delivery) throw new Error(`Task ${work.id} has nothing to land`);
+  return work as Delivering;
+}
+
+/** The tree that its checks run on. */
+export const treeOf = ({ delivery, spans }: Work): string | null => delivery?.patch.to ?? spans.at(-1)?.to ?? null;
+
+/** What it has changed. */
+export const changesOf = ({ delivery, spans }: Work): Span[] => (delivery ? [delivery.patch] : spans);
 
 /** The name of the process that is running, or that would run next. */
-export const processName = (run: Run): string => `${String(run.processes.length + 1).padStart(2, "0")}-${run.step}`;
+export const processName = (run: Run): string =>
+  `${String(run.processes.length + 1).padStart(2, "0")}-${run.setup?.left.length ? "setup" : run.step}`;
 
 /** How the checks stood when the task was marked Done, if not simply passed. */
 export function caveatOf({ checks }: Run): "no checks" | "checks waived" | null {
   if (checks?.result === "passed") return null;
   return checks?.result === "failed" ? "checks waived" : "no checks";
+}
+
+/** How a task that has finished ended, in a sentence or two. */
+export function outcomeNote({ run, delivery, reverts, placement }: Work): string {
+  const { commit, remark } = delivery?.landed ?? {};
+  const verb = { off: "", commit: "Committed", push: "Pushed", pr: "Merged" }[placement.git];
+  const said = reverts
+    ? `Took back ${reverts.commit.slice(0, 7)}; its card is in Todo again.`
+    : run && completionNote(run);
+  return [said, commit && `${verb} as ${commit.slice(0, 7)}.`, remark].filter(Boolean).join(" ");
 }
 
 export function completionNote(run: Run): string {

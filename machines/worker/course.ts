@@ -1,4 +1,5 @@
 /** How a task's course changes between steps: when a run opens, and when a person steps in. */
+import type { Delivery } from "../rules/delivery.ts";
 import { followUpDepthMax, mailPerRunMax, type Mail, type Message } from "../rules/mail.ts";
 import type { Phase, TaskStatus } from "../rules/status.ts";
 import type { Session } from "../rules/task.ts";
@@ -6,20 +7,38 @@ import { treeOf, type Halt, type Plan, type Run, type Work } from "../rules/work
 import { briefings } from "./prompt.ts";
 import { follow, goTo, started, stepOf, waitAs, withRun, type Started } from "./steps.ts";
 
+export const editedWhileRunning = "Its card was edited while it ran, so it has done what the card said before.";
+
 export type Assignment = Pick<
   Work,
-  "root" | "project" | "id" | "title" | "fingerprint" | "order" | "named" | "options" | "agent" | "generation"
+  | "root"
+  | "project"
+  | "id"
+  | "title"
+  | "fingerprint"
+  | "order"
+  | "named"
+  | "options"
+  | "agent"
+  | "generation"
+  | "placement"
+  | "worktree"
+  | "reverts"
 > & { message: string | null };
 
 export interface Opening {
   /** Null when the same run goes on. */
   plan: Plan | null;
+  /** As the card stands now, with any new notes. Null if it is gone. */
+  card: { title: string; text: string } | null;
   session: Session | null;
   /** The card's blocked note, if it had one. */
   blocker: string | null;
   /** The checkout as it stands; null outside a repository. */
   tree: string | null;
   guard: Work["guard"];
+  /** With Git on: where the work goes, what there is of it, and the worktree that now holds it. */
+  worktree: Pick<Delivery, "target" | "patch" | "folder" | "takenAt"> | null;
 }
 
 /** A write to the board on a run's behalf. `key` makes repeating it harmless. */
@@ -41,7 +60,11 @@ export function newWork({ message, ...assignment }: Assignment): Work {
     usage: null,
     briefing: message ? { person: briefings.answered(message) } : {},
     said: message,
+    portBase: null,
     spans: [],
+    delivery: null,
+    startOver: false,
+    stranded: null,
     unmeasured: false,
     changed: 0,
     guard: {},
@@ -52,8 +75,11 @@ export function newWork({ message, ...assignment }: Assignment): Work {
 }
 
 export function statusOf(work: Work, phase: Phase, reason: string, until: number | null = null): TaskStatus {
-  const { id, title, fingerprint, order, session } = work;
-  const holds = (phase === "review" || phase === "blocked") && (work.changed > 0 || work.tampered.length > 0);
+  const { id, title, fingerprint, order, session, placement, worktree } = work;
+  const undecided =
+    phase === "review" || phase === "blocked" || phase === "held" || (phase === "stopped" && work.tampered.length > 0);
+  const inCheckout = work.delivery ? work.spans.some(({ from, to }) => from !== to) : work.changed > 0;
+  const holds = undecided && placement.inPlace && (inCheckout || work.tampered.length > 0);
   return {
     id,
     title,
@@ -65,10 +91,20 @@ export function statusOf(work: Work, phase: Phase, reason: string, until: number
     holds,
     order,
     session,
+    placement,
+    worktree,
+    ...(awaitsMerge(work) && { proposed: true }),
   };
 }
 
-const newRun = (plan: Plan, at: number): Run => ({
+export const awaitsMerge = ({ next, run, delivery }: Work): boolean =>
+  next.kind === "wait" &&
+  next.phase === "review" &&
+  !!run?.landing &&
+  !!delivery?.pullRequest &&
+  next.reason.includes(delivery.pullRequest);
+
+const newRun = (plan: Plan, at: number, usedBefore: Run["usedBefore"]): Run => ({
   plan,
   startedAt: at,
   step: plan.workflow.start,
@@ -80,6 +116,9 @@ const newRun = (plan: Plan, at: number): Run => ({
   newSession: false,
   report: null,
   checks: null,
+  setup: null,
+  landing: false,
+  usedBefore,
   approved: false,
   mailRead: [],
   blocker: null,
@@ -93,30 +132,77 @@ function spansFrom(work: Work, tree: string | null): Work["spans"] {
   return [...work.spans, { from: tree, to: tree }];
 }
 
-export function opened(before: Work, { plan, session, blocker, tree, guard }: Opening, at: number): Started {
+const noDelivery = {
+  made: null,
+  conflicts: [],
+  subject: null,
+  named: [],
+  repairs: null,
+  waits: 0,
+  rewrites: 0,
+  pullRequest: null,
+  landed: null,
+};
+
+/** The old attempt stays on its ref, and in its run's record. */
+function afresh(work: Work): Work {
+  const delivery = work.delivery && { ...work.delivery, ...noDelivery, pullRequest: work.delivery.pullRequest };
+  const briefing = { person: work.briefing.person };
+  return {
+    ...work,
+    delivery,
+    briefing,
+    session: null,
+    usage: null,
+    spans: [],
+    changed: 0,
+    tampered: [],
+    stranded: null,
+    startOver: false,
+  };
+}
+
+export function opened(
+  given: Work,
+  { plan, card, session, blocker, tree, guard, worktree }: Opening,
+  at: number,
+): Started {
+  const before = given.startOver ? afresh(given) : given;
   const work: Work = {
     ...before,
+    title: card?.title ?? before.title,
+    run: before.run && { ...before.run, plan: { ...before.run.plan, text: card?.text ?? before.run.plan.text } },
     guard,
+    delivery: worktree && {
+      ...noDelivery,
+      inherited: !before.run && session !== null,
+      ...before.delivery,
+      ...worktree,
+    },
     fresh: false,
     futile: null,
     said: null,
     spans: spansFrom(before, tree),
     next: { kind: "step" },
   };
-  if (!plan) return goOn(started(work), tree !== null && tree === treeOf(before), at);
+  if (!plan) return goOn(withRun(started(work), { setup: null }), tree !== null && tree === treeOf(before), at);
   if (!before.run) {
     work.session = session;
     if (session) work.briefing = { ...work.briefing, interrupted: briefings.interrupted("It was interrupted.") };
     if (blocker) work.briefing = { ...work.briefing, blocker: briefings.blocker(blocker) };
   }
   const agent = plan.type === "agent" ? plan.settings.agent : null;
-  return goTo({ ...work, agent, generation: work.generation + 1, run: newRun(plan, at) }, plan.workflow.start, at);
+  return goTo(
+    { ...work, agent, generation: work.generation + 1, run: newRun(plan, at, work.session ? work.usage : null) },
+    plan.workflow.start,
+    at,
+  );
 }
 
 function goOn(work: Started, sameTree: boolean, at: number): Started {
-  if (work.run.approved && work.run.checks && sameTree) return goTo(work, "@land", at);
+  if (work.run.landing || (work.run.approved && work.run.checks && sameTree)) return goTo(work, "@land", at);
   if (work.run.checks?.result === "none" && stepOf(work.run).kind === "checks") return follow(work, "passed", at);
-  if (stepOf(work.run).kind === "subtasks") return follow({ ...work, unmeasured: true }, "done", at);
+  if (stepOf(work.run).kind === "subtasks") return follow({ ...work, unmeasured: !work.delivery }, "done", at);
   // The checks start over: the files may have changed since the first ones passed. Until they end, none has passed.
   return withRun(work, { item: 0, checks: work.run.checks?.result === "passed" ? null : work.run.checks });
 }
@@ -141,9 +227,9 @@ export function resumed(work: Work, order: string, message: string | null): Work
 export const startsOver = ({ fresh, run }: Work): boolean =>
   fresh || run?.plan.type === "gate" || run?.plan.type === "goal";
 
-export function rejected(work: Started, order: string, reason: string): Work {
+export function rejected(work: Started, order: string, reason: string, startOver: boolean): Work {
   const briefing = { ...work.briefing, person: briefings.rejected(reason) };
-  const again = { ...work, order, briefing, fresh: true, said: reason, attempts: 0 };
+  const again = { ...work, order, briefing, fresh: true, startOver, said: reason, attempts: 0 };
   return {
     ...again,
     next: work.run.plan.type === "gate" ? waitAs("blocked", `Rejected: ${reason}`) : { kind: "step" },
@@ -153,6 +239,12 @@ export function rejected(work: Started, order: string, reason: string): Work {
 /** Approving work whose check failed waives the check. Checks that passed must still pass. */
 export function approved(before: Started, order: string): Work {
   const work = withRun({ ...before, order }, { approved: true, item: 0 });
+  // The finalizer has it checked again if the tip has moved.
+  if (work.delivery)
+    return withRun(
+      { ...work, delivery: { ...work.delivery, repairs: null }, next: { kind: "step" } },
+      { landing: true },
+    );
   return { ...work, next: { kind: work.run.checks?.result === "passed" ? "step" : "finish" } };
 }
 

@@ -1,20 +1,30 @@
 /** One started task: takes it through its workflow, run after run, and waits for a person when it must. */
 import { assign, enqueueActions, setup } from "xstate";
 import { daemonId, effect, hostActions, workerId, type Stamped } from "../actions.ts";
+import { listed, type Answer, type Delivery } from "../rules/delivery.ts";
 import type { News, Outcome } from "../rules/process.ts";
 import { pauseNeedsPerson, type Pause, type Phase, type TaskStatus } from "../rules/status.ts";
-import { processName, type Halt, type Work } from "../rules/work.ts";
+import { delivering, processName, type Halt, type Work } from "../rules/work.ts";
 import * as course from "./course.ts";
+import { afterPoll, answered, heldFor, measured, unmeasured, type Measurement, type PullRequest } from "./landing.ts";
+import { afterProcess } from "./outcomes.ts";
 import { briefings } from "./prompt.ts";
-import { afterProcess, describeStep, processSpec, reasonsForReview, started, stepOf, waitAs } from "./steps.ts";
+import { describeStep, processSpec, reasonsForReview, started, stepOf, waitAs, withRun } from "./steps.ts";
 
 export type WorkerResult =
   | ({ type: "opened" } & course.Opening)
-  | { type: "measured"; tree: string | null; changed: number; tampered: string[] }
+  | ({ type: "measured" } & Measurement)
+  /** The worktree needs these commands before the step. */
+  | { type: "needsSetup"; commands: string[] }
+  /** Git is in no state for it. With `alone`, other tasks may fare better. */
+  | { type: "unfit"; reason: string; alone: boolean }
+  | { type: "polled"; url: string; found: PullRequest }
   | { type: "prepared" | "posted" }
   | ({ type: "recorded" } & Pick<TaskStatus, "unmarked">)
   /** The card has gone from Doing, but not at a person's word. */
   | { type: "vanished" }
+  /** The card no longer asks for what was done. */
+  | { type: "edited" }
   /** A person has taken the card, or it is no longer ready to start. */
   | { type: "taken"; halt: Halt };
 
@@ -22,8 +32,9 @@ export type WorkerRequest =
   | { type: "halt"; halt: Halt }
   | { type: "resume"; order: string; message: string | null }
   | { type: "approve"; order: string }
-  | { type: "reject"; order: string; reason: string }
-  | { type: "turn" | "subtasks.done" }
+  | { type: "reject"; order: string; reason: string; startOver: boolean }
+  | { type: "turn"; worktree: number | null }
+  | { type: "subtasks.done" }
   /** Changes nothing: it is for an order that only follows the task. */
   | { type: "follow" }
   /** With `order`, the task works for that one from now on. */
@@ -32,7 +43,9 @@ export type WorkerRequest =
 type WorkerEvent = Stamped<
   | WorkerResult
   | WorkerRequest
-  | { type: "slot.granted" | "slot.delayed" }
+  | { type: "slot.granted"; portBase: number }
+  | { type: "slot.delayed" | "landing.granted" | "poll" }
+  | ({ type: "landing.answered"; answer: Answer } & Partial<Pick<Delivery, "patch" | "made">>)
   | { type: "slot.denied"; pause: Pause }
   | { type: "process.news"; process: string; news: News }
   | { type: "process.ended"; process: string; outcome: Outcome; awakeMs: number }
@@ -47,7 +60,12 @@ export interface WorkerEffects {
   post: { root: string; task: string; postings: course.Posting[] };
   /** Makes the card and the run's folder say what `next` says. */
   record: Work;
+  /** Asks whether its pull request has been merged. */
+  poll: Work;
 }
+
+const pollEveryMs = 120_000;
+const measureAgainMs = 3_000;
 
 const machine = setup({
   types: { context: {} as Work, events: {} as WorkerEvent, input: {} as Work },
@@ -58,6 +76,7 @@ const machine = setup({
     measure: effect<WorkerEffects["measure"]>(),
     post: effect<WorkerEffects["post"]>(),
     record: effect<WorkerEffects["record"]>(),
+    poll: effect<WorkerEffects["poll"]>(),
   },
 });
 
@@ -67,16 +86,30 @@ const guardianId = (work: Work) => `${self(work)}/${work.generation}.${processNa
 const toDaemon = (work: Work, type: string, fields: object = {}) =>
   ({
     type: "send",
-    params: { to: daemonId, event: { type, worker: self(work), agent: work.agent, ...fields } },
+    params: {
+      to: daemonId,
+      event: { type, worker: self(work), agent: work.agent, portBase: work.portBase, ...fields },
+    },
   }) as const;
+
+const toProject = (work: Work, event: { type: string; [field: string]: unknown }) =>
+  ({ type: "send", params: { to: work.project, event } }) as const;
 
 function tell(work: Work, phase: Phase, reason: string, until: number | null = null, unmarked?: boolean) {
   const futile = phase === "blocked" && work.changed === 0 ? work.futile : null;
-  const event = { type: "task.status", task: { ...course.statusOf(work, phase, reason, until), unmarked }, futile };
-  return { type: "send", params: { to: work.project, event } } as const;
+  // It keeps its place in the merge queue while it is checked again, so that it need not be a third time.
+  const landing = phase === "running" && (work.next.kind === "land" || atStep(work) === "checks");
+  const tampered = phase === "stopped" && work.tampered.length > 0 ? ` It has changed ${listed(work.tampered)}.` : "";
+  const event = {
+    type: "task.status",
+    task: { ...course.statusOf(work, phase, reason + tampered, until), unmarked },
+    futile,
+    landing,
+  };
+  return toProject(work, event);
 }
 
-const perform = <Name extends "open" | "prepare" | "measure" | "record">(type: Name) =>
+const perform = <Name extends "open" | "prepare" | "measure" | "record" | "poll">(type: Name) =>
   ({ type, params: ({ context }: { context: Work }) => context }) as const;
 
 const nextIs =
@@ -134,6 +167,17 @@ const restUntilPauseEnds = machine.assign(({ event }) => {
   return { next: { kind: "rest", phase: pauseNeedsPerson(cause) ? "paused" : "resting", reason: detail, until } };
 });
 
+const pollForOrder = {
+  guard: ({ context }: { context: Work }) => course.awaitsMerge(context),
+  actions: [
+    changeOrder,
+    machine.enqueueActions(({ context, enqueue }) => {
+      enqueue(tell(context, "running", "Asking whether its pull request has been merged."));
+      enqueue({ type: "poll", params: context });
+    }),
+  ],
+} as const;
+
 export const workerMachine = machine.createMachine({
   id: "worker",
   context: ({ input }) => input,
@@ -152,6 +196,11 @@ export const workerMachine = machine.createMachine({
           actions: enqueueActions(({ context, enqueue }) => enqueue(toDaemon(context, "slot.taken"))),
           target: "running",
         },
+        {
+          guard: nextIs("land"),
+          actions: enqueueActions(({ context, enqueue }) => enqueue(toDaemon(context, "slot.taken"))),
+          target: "inMergeQueue",
+        },
         { target: "routing" },
       ],
     },
@@ -159,19 +208,22 @@ export const workerMachine = machine.createMachine({
     queued: {
       entry: enqueueActions(({ context, enqueue }) => {
         enqueue.assign({ next: { kind: "step" } });
-        enqueue(tell(context, "queued", "It waits for its turn in the checkout."));
+        enqueue(tell(context, "queued", "It waits for its turn."));
       }),
-      on: { turn: "admitting", halt: haltNow },
+      on: {
+        turn: { target: "admitting", actions: assign(({ event }) => ({ worktree: event.worktree })) },
+        halt: haltNow,
+      },
     },
 
     admitting: {
       entry: enqueueActions(({ context, enqueue }) => {
         // Approved work only needs its checks again.
-        const needsAgent = context.fresh || atStep(context) === "agent";
+        const needsAgent = context.fresh || (atStep(context) === "agent" && !context.run?.landing);
         enqueue(toDaemon(context, "slot.wanted", needsAgent ? {} : { agent: null }));
       }),
       on: {
-        "slot.granted": "opening",
+        "slot.granted": { target: "opening", actions: assign(({ event }) => ({ portBase: event.portBase })) },
         "slot.delayed": {
           actions: enqueueActions(({ context, enqueue }) =>
             enqueue(tell(context, "waiting", "It waits for a free job slot.")),
@@ -186,6 +238,7 @@ export const workerMachine = machine.createMachine({
       entry: perform("open"),
       on: {
         opened: { target: "routing", actions: assign(({ context, event }) => course.opened(context, event, event.at)) },
+        unfit: { target: "routing", actions: assign(({ context, event }) => ({ next: unfit(context, event) })) },
         taken: haltNow,
       },
     },
@@ -204,31 +257,55 @@ export const workerMachine = machine.createMachine({
     routed: {
       always: [
         { guard: ({ context }) => context.unmeasured && needsMeasuring(context), target: "measuring" },
+        {
+          guard: ({ context }) => withReview(context) !== context,
+          actions: assign(({ context }) => withReview(context)),
+        },
         { guard: ({ context }) => atStep(context) === "subtasks", target: "recording" },
-        { guard: nextIs("step"), target: "preparing" },
-        { target: "recording", actions: assign(({ context }) => withReview(context)) },
+        { guard: ({ context }) => context.next.kind === "step" || context.next.kind === "land", target: "preparing" },
+        { target: "recording" },
       ],
     },
 
     measuring: {
       entry: perform("measure"),
       on: {
-        measured: {
-          target: "routing",
-          actions: assign(({ context: { spans }, event: { tree, changed, tampered } }) => ({
-            spans: spans.map((span, index) => (index === spans.length - 1 ? { ...span, to: tree ?? span.to } : span)),
-            changed,
-            tampered,
-            unmeasured: false,
-          })),
-        },
+        measured: { target: "routing", actions: assign(({ context, event }) => measured(context, event, event.at)) },
+        unfit: "unmeasurable",
       },
+    },
+
+    /** It keeps its tree and tries again, until Git works or a person has had enough. */
+    unmeasurable: {
+      entry: enqueueActions(({ context, event, enqueue }) => {
+        if (event.type !== "unfit") return;
+        enqueue(tell(context, "running", event.reason));
+        enqueue({ type: "arm", params: { name: "measure", at: event.at + measureAgainMs, event: { type: "poll" } } });
+      }),
+      exit: { type: "disarm", params: { name: "measure" } },
+      always: {
+        guard: ({ context }) => context.halt !== null,
+        target: "routing",
+        actions: assign(({ context }) => unmeasured(context)),
+      },
+      on: { poll: "measuring" },
     },
 
     preparing: {
       entry: perform("prepare"),
       on: {
-        prepared: [{ guard: ({ context }) => context.halt === null, target: "running" }, { target: "routing" }],
+        prepared: [
+          { guard: ({ context }) => context.halt !== null, target: "routing" },
+          { guard: nextIs("land"), target: "inMergeQueue" },
+          { target: "running" },
+        ],
+        unfit: { target: "routing", actions: assign(({ context, event }) => ({ next: unfit(context, event) })) },
+        needsSetup: {
+          target: "routing",
+          actions: assign(({ context, event }) =>
+            withRun(started(context), { setup: { left: event.commands, ok: true } }),
+          ),
+        },
         taken: haltNow,
       },
     },
@@ -265,9 +342,38 @@ export const workerMachine = machine.createMachine({
     /** The daemon answers at once with how long the agent is paused for. */
     turnedAway: { on: { "slot.denied": { target: "routing", actions: restUntilPauseEnds } } },
 
+    inMergeQueue: {
+      entry: enqueueActions(({ context, enqueue }) => {
+        enqueue(tell(context, "running", "Landing."));
+        enqueue(toProject(context, { type: "landing.wanted", id: context.id }));
+      }),
+      on: { "landing.granted": "landing", halt: haltNow },
+    },
+
+    /** A halt waits for the answer: the finalizer looks for a person's request itself, just before it acts. */
+    landing: {
+      entry: enqueueActions(({ context, enqueue }) =>
+        enqueue(toProject(context, { type: "landing.begun", work: context })),
+      ),
+      on: {
+        "landing.answered": {
+          target: "routing",
+          actions: assign(({ context, event }) => {
+            const { delivery } = delivering(context);
+            const { answer, patch = delivery.patch, made = delivery.made, at } = event;
+            return answered(started(context), answer, { patch, made }, at);
+          }),
+        },
+      },
+    },
+
     recording: {
       entry: perform("record"),
-      exit: enqueueActions(({ context, enqueue }) => enqueue(toDaemon(context, "slot.freed"))),
+      exit: enqueueActions(({ context, event, enqueue }) => {
+        enqueue(toDaemon(context, "slot.freed"));
+        if (event.type === "recorded")
+          enqueue.assign({ worktree: null, delivery: context.delivery && { ...context.delivery, folder: null } });
+      }),
       on: {
         recorded: [
           {
@@ -283,6 +389,7 @@ export const workerMachine = machine.createMachine({
           target: "routing",
           actions: assign({ next: waitAs("review", "Its card left Doing while it ran, so it was not marked Done.") }),
         },
+        edited: { target: "routing", actions: assign({ next: waitAs("review", course.editedWhileRunning) }) },
         taken: haltNow,
       },
     },
@@ -319,17 +426,36 @@ export const workerMachine = machine.createMachine({
         const { next } = context;
         const unmarked = event.type === "recorded" ? event.unmarked : undefined;
         if (next.kind === "wait") enqueue(tell(context, next.phase, next.reason, next.until, unmarked));
+        // A restored worker has no event to tell the time by, and so asks at once.
+        const at = "at" in event ? event.at + pollEveryMs : 0;
+        if (course.awaitsMerge(context))
+          enqueue({ type: "arm", params: { name: "poll", at, event: { type: "poll" } } });
       }),
+      exit: { type: "disarm", params: { name: "poll" } },
       on: {
-        approve: {
-          guard: (args) => inReview(args) && isNewOrder(args),
-          target: "decided",
-          actions: assign(({ context, event }) => course.approved(started(context), event.order)),
-        },
+        poll: { actions: perform("poll") },
+        wake: pollForOrder,
+        polled: [
+          {
+            guard: ({ context, event }) => !course.awaitsMerge(context) || event.url !== context.delivery?.pullRequest,
+          },
+          { guard: ({ event }) => event.found.state === "open", target: "waiting", reenter: true },
+          { target: "decided", actions: assign(({ context, event }) => afterPoll(context, event.found)) },
+        ],
+        approve: [
+          pollForOrder,
+          {
+            guard: (args) => inReview(args) && isNewOrder(args),
+            target: "decided",
+            actions: assign(({ context, event }) => course.approved(started(context), event.order)),
+          },
+        ],
         reject: {
           guard: (args) => inReview(args) && isNewOrder(args),
           target: "decided",
-          actions: assign(({ context, event }) => course.rejected(started(context), event.order, event.reason)),
+          actions: assign(({ context, event }) =>
+            course.rejected(started(context), event.order, event.reason, event.startOver),
+          ),
         },
         resume: {
           guard: (args) => !inReview(args) && isNewOrder(args),
@@ -361,11 +487,20 @@ export const workerMachine = machine.createMachine({
       type: "final",
       entry: {
         type: "send",
-        params: ({ context }) => ({ to: context.project, event: { type: "task.ended", id: context.id } }),
+        params: ({ context }) => ({
+          to: context.project,
+          event: { type: "task.ended", id: context.id, done: context.next.kind === "finish" && !context.reverts },
+        }),
       },
     },
   },
 });
+
+function unfit(work: Work, { reason, alone, at }: { reason: string; alone: boolean; at: number }): Work["next"] {
+  return alone || work.run
+    ? heldFor(reason, 4, at)
+    : { kind: "rest", phase: "paused", reason, until: at + pollEveryMs };
+}
 
 function inReview({ context: { next } }: { context: Work }): boolean {
   return next.kind === "wait" && next.phase === "review";
@@ -386,6 +521,6 @@ function needsMeasuring(work: Work): boolean {
 }
 
 function withReview(work: Work): Work {
-  const reasons = work.next.kind === "finish" ? reasonsForReview(started(work)) : [];
+  const reasons = work.next.kind === "finish" || work.next.kind === "land" ? reasonsForReview(started(work)) : [];
   return reasons.length > 0 ? { ...work, next: waitAs("review", reasons.join(" ")) } : work;
 }

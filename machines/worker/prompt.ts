@@ -1,3 +1,4 @@
+import type { Placement } from "../rules/delivery.ts";
 import type { Briefing, Plan } from "../rules/work.ts";
 
 const rules = `# How to work
@@ -17,6 +18,21 @@ QUESTION: <what a person must decide>
 
 Use the first only if the task is really done.`;
 
+function committing({ settings }: Plan, { git, inPlace }: Placement): string | false {
+  const naming =
+    "Only the files that you name are committed: give each one that you changed on a line of its own, as\n\nFILE: <path from the project's root>";
+  const where =
+    "You are in a worktree of your own, which may be another folder than last time. All that you change there is committed for you.";
+  const subject =
+    "You may propose the commit's subject, in the style of this repository, on a line above your report:\n\nSUBJECT: <subject>";
+  return (
+    git !== "off" &&
+    ["# The commit", inPlace ? naming : where, settings.commitMessage.includes("{subject}") && subject]
+      .filter(Boolean)
+      .join("\n\n")
+  );
+}
+
 const briefingOrder = ["earlier", "interrupted", "blocker", "person", "check", "goOn"] as const;
 
 const list = (items: readonly string[]): string => items.map((item) => `- ${item}`).join("\n");
@@ -24,7 +40,7 @@ const list = (items: readonly string[]): string => items.map((item) => `- ${item
 export const isOpenEnded = (plan: Plan): boolean => /^\/goal\s/.test(plan.body);
 
 /** Each prompt stands alone, because a session that was killed early may have lost the one before. */
-export function promptFor(plan: Plan, briefing: Briefing): string {
+export function promptFor(plan: Plan, briefing: Briefing, placement: Placement): string {
   const { verify } = plan.settings;
   const situation = briefingOrder.flatMap((key) => briefing[key] ?? []);
   return (
@@ -37,6 +53,7 @@ export function promptFor(plan: Plan, briefing: Briefing): string {
       verify.length > 0 &&
         `# Checks\n\nThese run when you finish, and must pass. Do not weaken them or their configuration.\n\n${list(verify)}`,
       rules,
+      committing(plan, placement),
       howToReport,
     ]
       .filter(Boolean)
@@ -56,5 +73,10 @@ export const briefings = {
   answered: (message: string) => `A person says:\n\n${message}`,
   check: (command: string, how: string, tail: string) =>
     `The check \`${command}\` ${how}. Find the cause and fix it. The end of its output:\n\n${tail.replace(/^/gm, "    ")}`,
+  conflict: (files: readonly string[]) =>
+    "Other work has landed, and yours has been moved on top of it. These files conflict. Edit them so that both " +
+    `changes hold and no conflict marker is left:\n\n${list(files)}`,
+  rejectedByHook: (output: string) =>
+    `A Git hook refused the commit of your work. Fix what it asks for, or propose another subject. It said:\n\n${output.replace(/^/gm, "    ")}`,
   goOn: "You stopped without a report. Go on towards the objective.",
 };

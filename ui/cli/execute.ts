@@ -11,6 +11,7 @@ const brokenPipe = 141;
 const viewModules: Record<Group, () => Promise<{ views: object }>> = {
   board: () => import("./views/board.ts"),
   runs: () => import("./views/runs.ts"),
+  review: () => import("./views/review.ts"),
   setup: () => import("./views/setup.ts"),
   supervisor: () => import("./views/supervisor.ts"),
 };

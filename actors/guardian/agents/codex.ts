@@ -41,7 +41,7 @@ const line = z.discriminatedUnion("type", [
 function readItem(it: z.infer<typeof item>, completed: boolean): AgentEvent | null {
   if (it.type === "command_execution") {
     if (completed) return { kind: "output", text: it.aggregated_output, code: it.exit_code };
-    return { kind: "command", command: it.command.replace(/^\S*sh -l?c (?:'([^']*)'|(\w+))$/, "$1$2") };
+    return { kind: "command", command: it.command.replace(/^\S*sh -l?c (?:'([^']*)'$)?/, "$1") };
   }
   if (!completed) return null;
   switch (it.type) {

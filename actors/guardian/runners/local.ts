@@ -64,7 +64,7 @@ class LocalPlace implements Place {
 
   #cwd(): string {
     const { root, tree, directory } = this.spec;
-    return join(tree === "base" ? baseRootOf(this.#run) : root, directory);
+    return join(tree === "checkout" ? root : tree === "base" ? baseRootOf(this.#run) : tree.folder, directory);
   }
 
   site() {

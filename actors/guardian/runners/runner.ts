@@ -1,7 +1,7 @@
 /** Where a process runs. The guardian reaches processes and their files only through this. */
 import type { Cut, ProcessEnd, ProcessSpec } from "../../../machines/rules/process.ts";
 import type { Source } from "../../../runtime/lines.ts";
-import type { Env } from "../../redact.ts";
+import type { Env, Trace } from "../../redact.ts";
 
 export type Sighting = { kind: "unclaimed" } | { kind: "alive" } | ProcessEnd;
 
@@ -19,7 +19,7 @@ export interface Launch {
   argv: string[];
   stdin: string;
   env: Env;
-  /** Kept with the process, for whoever reads its output later. It holds nothing from the environment but paths. */
+  /** Kept with the process, for whoever reads its output later. It holds no value from the environment but paths. */
   label: Label;
 }
 
@@ -29,6 +29,8 @@ export interface Label {
   agent: string | null;
   /** Where the agent keeps its sessions. */
   home: string | null;
+  /** Of the secrets in its environment, so that they can be masked without it. */
+  traces?: Trace[];
 }
 
 export interface Place {

@@ -27,8 +27,10 @@ export const done = ({ task }: InputOf<"task">, call: Call) => moveTo(call, "don
 
 export const archive = ({ task }: InputOf<"task">, call: Call) => moveTo(call, "archive", task, "archived");
 
-export const remove = ({ task }: InputOf<"task">, call: Call): Promise<Shown> =>
+export const remove = ({ task }: InputOf<"task">, call: Call): Promise<Shown | { released: string }> =>
   asPerson(call, "delete", (edit) => {
+    // A started task can outlive its card.
+    if ("id" in task && !edit.editor.board.byId(task.id) && edit.releaseById(task.id)) return { released: task.id };
     const card = edit.find(task);
     edit.remove(card);
     return edit.shown(card);

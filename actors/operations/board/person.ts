@@ -119,8 +119,17 @@ export class PersonEdit {
     for (const one of withSubtasks(card)) this.request(one, { action: "release" });
   }
 
+  /** Whether there was such a task. */
+  releaseById(id: string): boolean {
+    if (/^[\w-]+$/.test(id)) this.leave(id, { action: "release" });
+    return this.hasLeftRequest;
+  }
+
   request(card: Card, request: Omit<Request, "task">): void {
-    const task = card.id ?? this.lostId(card);
+    this.leave(card.id ?? this.lostId(card), request);
+  }
+
+  private leave(task: string | undefined, request: Omit<Request, "task">): void {
     if (task === undefined || !isStarted(this.root, task)) return;
     this.bookkeep(() => {
       leaveRequest(this.root, { task, ...request });

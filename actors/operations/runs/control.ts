@@ -1,13 +1,11 @@
-/** A person's word on a task: stop, resume, approve, reject. */
-import type { ProjectContext } from "../../../machines/project/schedule.ts";
+/** A person's word on a task: stop, or resume. */
 import { isActive } from "../../../machines/rules/status.ts";
 import { isDone, type Card } from "../../../machines/rules/task.ts";
-import { Failure } from "../../../runtime/errors.ts";
 import { changeBoard } from "../../board/board.ts";
 import { oneLine, ownCard } from "../../worker/cards.ts";
 import type { TaskRef } from "../operation.ts";
 import type { InputOf } from "./index.ts";
-import { daemonOf, findOrder, follow, haveStopped, idOf, isClosed, lookAt, place, summarise, watch } from "./orders.ts";
+import { daemonOf, findOrder, follow, haveStopped, idOf, lookAt, place, watch } from "./orders.ts";
 import type { OrderCall, Summary } from "./orders.ts";
 import { explained, refusal, Standing, type Explained, type Target } from "./standing.ts";
 
@@ -85,7 +83,7 @@ export async function resume(input: InputOf<"resume">, call: OrderCall): Promise
     const { card, readiness } = target;
     const { state, started } = readiness;
     const mayResume = started
-      ? ["blocked", "stopped", "resting", "paused"].includes(started.phase) && state !== "done"
+      ? ["blocked", "stopped", "resting", "paused", "held"].includes(started.phase) && state !== "done"
       : card &&
         !card.error &&
         (state === "blocked" || state === "stopped" || (card.status === "doing" && ["idle", "ready"].includes(state)));
@@ -97,52 +95,4 @@ export async function resume(input: InputOf<"resume">, call: OrderCall): Promise
     await place(call, { id, task, message });
   }
   return follow(call, !input.follow);
-}
-
-function inReview(standing: Standing, ref: TaskRef): string {
-  const target = standing.find(ref);
-  const { state, started } = target.readiness;
-  if (state !== "review") throw refusal(target, "is not in Review");
-  if (started) return started.id;
-  const hint = "Move it yourself, with `clt done` or `clt status`.";
-  throw new Failure("not-found", `"${target.title}" has a REVIEW note, but no run on this machine.`, hint);
-}
-
-export async function approve(input: InputOf<"approve">, call: OrderCall): Promise<Summary> {
-  const { tree } = daemonOf(call);
-  const standing = await lookAt(call);
-  const orderFor = (at: number) => `${call.id}.${at}`;
-  const tasks = input.tasks.map(
-    (ref, at) => findOrder(tree.project(call.root), orderFor(at))?.task ?? inReview(standing, ref),
-  );
-  call.progress({ repeatWith: { tasks: tasks.map((id) => ({ id })) } });
-  const placed = tasks.map((task, at) =>
-    place(call, { id: orderFor(at), task }, { type: "approve", order: orderFor(at) }),
-  );
-  await Promise.all(placed);
-  // Behind a task that is running, the checks may be a long time coming.
-  const isBehind = (project: ProjectContext) =>
-    Object.values(project.tasks).some((task) => task.phase === "running" && !tasks.includes(task.id)) &&
-    tasks.every(
-      (id) =>
-        !(id in project.tasks) ||
-        (project.tasks[id]?.phase === "queued" &&
-          tree.host.rows.get(`${project.id}/${id}`)?.snapshot.value === "queued"),
-    );
-  await watch(call, (project) => tasks.every((_, at) => isClosed(orderFor(at))(project)) || isBehind(project));
-  const summary = summarise(call, { task: tasks[0] ?? null, worked: tasks, ended: 0 });
-  return { ...summary, failed: summary.tasks.some(({ state }) => state === "review" || state === "blocked") };
-}
-
-export async function reject(input: InputOf<"reject">, call: OrderCall): Promise<Summary> {
-  const reason = input.reason.trim();
-  if (reason === "")
-    throw new Failure("usage", "The reason cannot be empty.", "Say what must change; the agent is told it.");
-  if (!findOrder(daemonOf(call).tree.project(call.root), call.id)) {
-    const task = inReview(await lookAt(call), input.task);
-    call.progress({ repeatWith: { ...input, task: { id: task } } });
-    await place(call, { id: call.id, task }, { type: "reject", order: call.id, reason });
-  }
-  const summary = await follow(call, !input.follow);
-  return input.follow ? summary : { ...summary, failed: false };
 }

@@ -1,9 +1,10 @@
+import { gitModes } from "../../../machines/rules/delivery.ts";
 import { operation, type Input, type Params } from "../operation.ts";
 import { taskOptions } from "../task-options.ts";
 
-const anyTask = { kind: "task", positional: true, help: "`todo 1`, an id, or `doing 1.todo.2`" } as const;
-const task = { ...anyTask, required: true } as const;
-const follow = { kind: "boolean", short: "f", help: "Stay and show its progress, as `clt run` does" } as const;
+export const anyTask = { kind: "task", positional: true, help: "`todo 1`, an id, or `doing 1.todo.2`" } as const;
+export const task = { ...anyTask, required: true } as const;
+export const follow = { kind: "boolean", short: "f", help: "Stay and show its progress, as `clt run` does" } as const;
 
 const params = {
   run: {
@@ -12,6 +13,7 @@ const params = {
     detach: { kind: "boolean", help: "Return at once; the work goes on" },
     force: { kind: "boolean", help: "Run although the project is paused" },
     dryRun: { kind: "boolean", help: "Show the order, the agent, its login and what will wait; start nothing" },
+    git: { kind: "string", choices: gitModes, help: "The Git mode, for this call only" },
     ...taskOptions,
     lane: { kind: "string", help: "Only the tasks of this lane" },
   },
@@ -28,10 +30,6 @@ const params = {
     tasks: { kind: "tasks", positional: true, help: "By default, whatever is under way in the project" },
     timeout: { kind: "integer", help: "Give up after this many seconds" },
   },
-  diff: { task, stat: { kind: "boolean", help: "Only the files, and how much each changed" } },
-  approve: { tasks: { kind: "tasks", positional: true, required: true, help: "Tasks in Review" } },
-  reject: { task, reason: { kind: "text", positional: true, required: true, help: "What must change" }, follow },
-  history: { task: anyTask, limit: { kind: "integer", help: "At most this many runs; 20 by default" } },
 } as const satisfies Record<string, Params>;
 
 export type InputOf<Name extends keyof typeof params> = Input<(typeof params)[Name]>;
@@ -45,7 +43,13 @@ export const runOperations = {
     details:
       "It returns when all that is left waits for a person, and exits 1 if a task that it ran is blocked.\n" +
       "Ctrl-C stops its runs and keeps their work. Task options apply to every task that it starts.",
-    examples: ["clt run", "clt run todo 2 --effort high", "clt run --dry-run", "clt run --detach"],
+    examples: [
+      "clt run",
+      "clt run todo 2 --effort high",
+      "clt run --git commit",
+      "clt run --dry-run",
+      "clt run --detach",
+    ],
     params: params.run,
     inDaemon: ({ dryRun }) => !dryRun,
     repeatable: true,
@@ -104,39 +108,5 @@ export const runOperations = {
     params: params.anyTask,
     inRun: true,
     load: async () => (await import("./verify.ts")).verify,
-  }),
-  diff: operation({
-    area: "Review",
-    summary: "Show what a task changed",
-    examples: ["clt diff doing 1", "clt diff k3f9x2 --stat"],
-    params: params.diff,
-    load: async () => (await import("./diff.ts")).diff,
-  }),
-  approve: operation({
-    area: "Review",
-    summary: "Accept the work of tasks in Review",
-    details: "If files have changed since the checks passed, they run again first. A check that failed is waived.",
-    examples: ["clt approve doing 1", "clt approve k3f9x2 a81bq0"],
-    params: params.approve,
-    inDaemon,
-    repeatable: true,
-    load: async () => (await import("./control.ts")).approve,
-  }),
-  reject: operation({
-    area: "Review",
-    summary: "Send a task in Review back to its agent, with your reason",
-    examples: ['clt reject doing 1 "Keep the old flag working"'],
-    params: params.reject,
-    inDaemon,
-    repeatable: true,
-    interruptible: true,
-    load: async () => (await import("./control.ts")).reject,
-  }),
-  history: operation({
-    area: "Review",
-    summary: "List past runs, newest first",
-    examples: ["clt history", "clt history k3f9x2 --json"],
-    params: params.history,
-    load: async () => (await import("./history.ts")).history,
   }),
 };

@@ -6,7 +6,7 @@ import { RunLog, type LogLine } from "../../guardian/run-log.ts";
 import { readStatus } from "../../state/published.ts";
 import { generationsOf } from "../../state/runs.ts";
 import type { Call } from "../operation.ts";
-import { recentRuns } from "./history.ts";
+import { recentRuns } from "../review/history.ts";
 import type { InputOf } from "./index.ts";
 import { ranAs, Standing } from "./standing.ts";
 

@@ -1,7 +1,7 @@
 /** Places an order with a project, and follows it. */
 import type { ProjectContext } from "../../../machines/project/schedule.ts";
 import { isActive, type Order, type Phase, type TaskStatus } from "../../../machines/rules/status.ts";
-import { completionNote } from "../../../machines/rules/work.ts";
+import { outcomeNote } from "../../../machines/rules/work.ts";
 import type { WorkerRequest } from "../../../machines/worker/machine.ts";
 import { changeBoard, newTaskId } from "../../board/board.ts";
 import { requireBoard } from "../../board/root.ts";
@@ -30,9 +30,11 @@ export type OrderCall = Call<Update | RepeatWith>;
 
 export interface Summary {
   detached: boolean;
+  /** Whether work goes on in the project. */
+  underWay: boolean;
   /** The tasks that it worked on, as they stand now; of a very long run, the last ones. */
   tasks: Explained[];
-  /** How many tasks it saw to their end. */
+  /** How many tasks it saw done. */
   ended: number;
   /** Other tasks that will not go on by themselves, and how many more there are. */
   waiting: Explained[];
@@ -107,6 +109,7 @@ export async function watch(
   // What already waited for a person is no news.
   let known = new Map(atStart.filter((task) => !isActive(task)).map((task) => [task.id, task]));
   let problem: string | null = null;
+  const warned = new Set<string>();
   const report = (project: ProjectContext) => {
     const status = tree.statusOf(project);
     const now = new Map(status.tasks.map((task) => [task.id, task]));
@@ -118,6 +121,10 @@ export async function watch(
     }
     if (status.problem !== null && status.problem !== problem && !isOver(project))
       call.progress({ kind: "notice", text: status.problem });
+    for (const text of status.warnings ?? []) {
+      if (!warned.has(text)) call.progress({ kind: "notice", text });
+      warned.add(text);
+    }
     [known, problem] = [now, status.problem];
   };
   const showLine = (where: string, id: string, text: string) =>
@@ -137,8 +144,13 @@ export async function watch(
 function ending(root: string, { id, title, generation }: TaskStatus): Update {
   // A run with no process, such as a gate's, ends before its generation is ever published.
   const work = (readRun(root, id, generation + 1) ?? readRun(root, id, generation))?.work;
-  const done = work?.next.kind === "finish" && work.run;
-  const reason = done ? completionNote(done) : "Its card was taken away. Any work stays in the checkout.";
+  const done = work?.next.kind === "finish";
+  const kept = work?.placement.inPlace ? "stays in the checkout" : `is kept under refs/clt/work/${id}/`;
+  const reason = done
+    ? outcomeNote(work)
+    : generation === 0 && work?.next.kind !== "release"
+      ? "It did not start."
+      : `Its card was taken away. Any work ${kept}.`;
   return { kind: "task", id, title, phase: done ? "done" : "released", reason, until: null };
 }
 
@@ -148,7 +160,8 @@ export const isClosed = (id: string) => (project: ProjectContext) => !project.or
 export function haveStopped(daemon: Daemon, project: ProjectContext, isMeant: (task: TaskStatus) => boolean): boolean {
   const inTrouble = (task: TaskStatus) => daemon.tree.host.troubles.has(`${project.id}/${task.id}`);
   return Object.values(project.tasks).every(
-    (task) => !isMeant(task) || !(isActive(task) || task.phase === "subtasks") || inTrouble(task),
+    (task) =>
+      !isMeant(task) || !(isActive(task) || task.phase === "subtasks" || task.phase === "held") || inTrouble(task),
   );
 }
 
@@ -184,9 +197,11 @@ export function summarise(
     !worked.has(id ?? "") && !["ready", "done", "idle", "running"].includes(state);
   const waiting = order?.task ? [] : others.filter(isStuck);
   const obstacle = standing.obstacle();
-  const hasFailed = ({ readiness: { state, started } }: Target) => state === "blocked" || started?.phase === "paused";
+  const hasFailed = ({ readiness: { state, started } }: Target) =>
+    state === "blocked" || started?.phase === "paused" || started?.phase === "held";
   return {
     detached,
+    underWay: standing.status.tasks.some(isActive),
     tasks: tasks.map(explained),
     ended: order?.ended ?? 0,
     waiting: waiting.slice(0, listedMax).map(explained),

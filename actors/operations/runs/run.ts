@@ -1,6 +1,6 @@
 import { isAbsolute, normalize } from "node:path";
+import type { RunOptions } from "../../../machines/rules/status.ts";
 import { mayStart } from "../../../machines/rules/survey.ts";
-import type { TaskOptions } from "../../../machines/rules/task.ts";
 import { Failure } from "../../../runtime/errors.ts";
 import { readProject } from "../../config/registry.ts";
 import { loadSettings } from "../../config/settings.ts";
@@ -9,8 +9,19 @@ import type { InputOf } from "./index.ts";
 import { daemonOf, findOrder, follow, idOf, lookAt, place, type OrderCall, type Summary } from "./orders.ts";
 import type { Preview } from "./preview.ts";
 import { refusal, type Standing } from "./standing.ts";
+import { unseenNotice } from "./unseen.ts";
 
-export function optionsOf({ review, agent, model, effort, verify, directory }: InputOf<"run">): TaskOptions {
+export function optionsOf({
+  review,
+  agent,
+  model,
+  effort,
+  verify,
+  directory,
+  isolation,
+  mutex,
+  git,
+}: InputOf<"run">): RunOptions {
   if (directory !== undefined && (isAbsolute(directory) || normalize(directory).split("/")[0] === "..")) {
     throw new Failure(
       "usage",
@@ -18,7 +29,7 @@ export function optionsOf({ review, agent, model, effort, verify, directory }: I
       "Give a path relative to its root.",
     );
   }
-  const given = Object.entries({ review, agent, model, effort, verify, directory });
+  const given = Object.entries({ review, agent, model, effort, verify, directory, isolation, mutex, git });
   return Object.fromEntries(given.filter(([, value]) => value !== undefined));
 }
 
@@ -40,8 +51,9 @@ export async function run(input: InputOf<"run">, call: OrderCall): Promise<Summa
 
   if (!findOrder(tree.project(root), id)) {
     const standing = await lookAt(call);
-    const { problem } = loadSettings(root, env);
-    if (problem !== null) call.progress({ kind: "notice", text: problem });
+    const { settings, problem } = loadSettings(root, env);
+    for (const text of [problem, await unseenNotice(root, settings, options)])
+      if (text !== null) call.progress({ kind: "notice", text });
     if (readProject(root)?.paused && !force) {
       throw new Failure("paused", "This project is paused.", "Use `clt run --force`, or `clt agent resume`.");
     }
@@ -54,7 +66,9 @@ export async function run(input: InputOf<"run">, call: OrderCall): Promise<Summa
     }
     const task = input.task && (await named(standing, input.task));
     if (task) call.progress({ repeatWith: { ...input, task: { id: task.id } } });
-    const paused = standing.status.tasks.some((one) => one.id === task?.id && one.phase === "paused");
+    const paused = standing.status.tasks.some(
+      (one) => one.id === task?.id && (one.phase === "paused" || one.phase === "held"),
+    );
     await tree.tellDaemon({ type: "agents.retry", all: false });
     const request = task?.underWay ? ({ type: paused ? "wake" : "follow", order: id } as const) : undefined;
     await place(call, { id, task: task?.id ?? null, lane, once, force, options }, request);

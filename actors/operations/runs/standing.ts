@@ -1,14 +1,17 @@
 /** How a project and its tasks stand, from the board and what the daemon knows. */
+import { crowding, takesMore } from "../../../machines/rules/admission.ts";
 import { startedReadiness, type Readiness } from "../../../machines/rules/readiness.ts";
-import { hasTurn, type ProjectStatus, type TaskStatus } from "../../../machines/rules/status.ts";
+import { type ProjectStatus, type TaskStatus } from "../../../machines/rules/status.ts";
 import { holderOf, survey, type Survey } from "../../../machines/rules/survey.ts";
 import type { Card, Place, TaskState } from "../../../machines/rules/task.ts";
-import { Failure } from "../../../runtime/errors.ts";
+import { explain, Failure } from "../../../runtime/errors.ts";
 import { addressOf, readBoard, type Board } from "../../board/board.ts";
 import { readProject } from "../../config/registry.ts";
+import { loadSettings } from "../../config/settings.ts";
 import { readFinished, readStatus } from "../../state/published.ts";
 import { generationsOf, latestRun } from "../../state/runs.ts";
 import { ownCard } from "../../worker/cards.ts";
+import { placementOf } from "../../worker/plan.ts";
 import type { Call, TaskRef } from "../operation.ts";
 
 /** A task, which may have outlived its card. */
@@ -37,6 +40,11 @@ export interface Obstacle {
   next: string | null;
 }
 
+function cardless(task: TaskStatus): Readiness {
+  const readiness = startedReadiness(task);
+  return { ...readiness, next: [readiness.next, "clt delete TASK to let it go"].filter(Boolean).join("; or ") };
+}
+
 export function explained({ id, title, card, readiness }: Target): Explained {
   const { state, reason, next, started } = readiness;
   const address = id ?? (card ? addressOf(card) : "");
@@ -53,6 +61,8 @@ export function explained({ id, title, card, readiness }: Target): Explained {
     next: next?.replaceAll("TASK", address) ?? null,
   };
 }
+
+const commitModeHint = " With `clt agent git-commit enable`, each task gets a worktree and none holds up the rest.";
 
 export class Standing {
   readonly board: Board;
@@ -85,7 +95,7 @@ export class Standing {
       ownCard(this.board, id) ??
       (started && this.board.all().find((one) => this.survey.judge(one).started === started));
     if (card) return this.of(card);
-    if (started) return { id, title: started.title, card: null, readiness: startedReadiness(started) };
+    if (started) return { id, title: started.title, card: null, readiness: cardless(started) };
     const last = /^[\w-]+$/.test(id) ? latestRun(this.root, id) : null;
     return (
       last && {
@@ -113,6 +123,11 @@ export class Standing {
   obstacle(): Obstacle | null {
     const { problem, tasks } = this.status;
     if (problem !== null) return { reason: problem, next: null };
+    try {
+      loadSettings(this.root, {});
+    } catch (error) {
+      return { reason: explain(error), next: null };
+    }
     if (readProject(this.root)?.paused)
       return { reason: "The project is paused.", next: "clt agent resume, or clt run --force" };
     const paused = tasks.find(({ phase }) => phase === "paused");
@@ -124,20 +139,20 @@ export class Standing {
         ? `clt approve ${holder.id} or clt reject ${holder.id} "reason"`
         : `clt resume ${holder.id} or clt done ${holder.id}`;
     return {
-      reason: `"${holder.title}" waits for you with its changes in the checkout, and other tasks would build on them.`,
+      reason: `"${holder.title}" waits for you with its changes in the checkout, and other tasks would build on them.${holder.placement.git === "off" ? commitModeHint : ""}`,
       next: `${decide}; or name a task, as in clt run todo 1`,
     };
   }
 
-  /** Why no ready task starts just now. */
-  delay(): Obstacle | null {
+  /** Why this ready task does not start just now. */
+  delay(card: Card | undefined): Obstacle | null {
     const { tasks, working } = this.status;
-    const ahead = tasks.find((task) => hasTurn(task) || task.phase === "resting");
-    if (ahead)
-      return {
-        reason: `"${ahead.title}" has the checkout, where one task works at a time. ${ahead.reason}`,
-        next: null,
-      };
+    const { settings } = loadSettings(this.root, {});
+    const resting = tasks.find(({ phase }) => phase === "resting");
+    const crowded = card && crowding(tasks, placementOf(card, settings, {}, false), settings.parallel);
+    if (crowded) return { reason: crowded, next: null };
+    if (resting && !takesMore(tasks, settings.parallel))
+      return { reason: `"${resting.title}" comes first. ${resting.reason}`, next: null };
     return working ? null : { reason: "Nothing is working through this board.", next: "clt run" };
   }
 }

@@ -28,7 +28,7 @@ export async function verify({ task }: InputOf<"anyTask">, call: Call<VerifyUpda
     call.progress({ kind: "command", text: command });
     const [program = "", ...args] = shellArgv(command);
     const child = spawn(program, args, {
-      cwd: join(root, plan.directory),
+      cwd: join((call.run && env.CLT_WORKTREE) || root, plan.directory),
       env: environmentFor(env),
       stdio: ["ignore", "pipe", "pipe"],
       signal,

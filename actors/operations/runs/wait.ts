@@ -13,6 +13,10 @@ export async function wait(input: InputOf<"wait">, call: OrderCall): Promise<Wai
   const { tree } = daemonOf(call);
   const standing = await lookAt(call);
   const named: string[] = [];
+  const project = tree.project(call.root);
+  // With nothing under way there is nothing to wait for, and so no need to give any card an id.
+  if (input.tasks && !(project && tree.isBusy(project)))
+    return { tasks: input.tasks.map((ref) => explained(standing.find(ref))), timedOut: false };
   for (const ref of input.tasks ?? []) named.push(await idOf(call.root, ref, standing.find(ref)));
   if (named.length > 0) call.progress({ repeatWith: { ...input, tasks: named.map((id) => ({ id })) } });
 
@@ -20,7 +24,7 @@ export async function wait(input: InputOf<"wait">, call: OrderCall): Promise<Wai
   const seen = new Set<string>();
   const ended = new Set(named.filter((id) => standing.byId(id)?.readiness.state === "done"));
   const isOver = (project: ProjectContext) => {
-    for (const id of seen) if (!(id in project.tasks)) ended.add(id);
+    for (const id of seen) if (!Object.hasOwn(project.tasks, id)) ended.add(id);
     for (const id of Object.keys(project.tasks)) seen.add(id);
     const hasSettled = (id: string) => {
       const task = project.tasks[id];

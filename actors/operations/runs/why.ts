@@ -10,6 +10,7 @@ export interface BoardAnswer extends Obstacle {
   /** Started tasks, then those in Todo that are not ready. */
   tasks: Explained[];
   more: number;
+  warnings: string[];
 }
 
 function whyTask(standing: Standing, target: Target): Explained {
@@ -17,7 +18,8 @@ function whyTask(standing: Standing, target: Target): Explained {
   if (answer.state !== "ready") return answer;
   const [first] = standing.survey.candidates(null);
   const turn = first && first !== target.card ? `"${first.title}" comes before it.` : "It starts next.";
-  const { reason, next } = standing.obstacle() ?? standing.delay() ?? { reason: turn, next: null };
+  const { reason, next } = standing.obstacle() ??
+    standing.delay(target.card ?? undefined) ?? { reason: turn, next: null };
   return { ...answer, reason: `${answer.reason} ${reason}`, next };
 }
 
@@ -35,10 +37,13 @@ function whyBoard(standing: Standing): BoardAnswer {
   const nothing = { reason: "No task is ready.", next: tasks.length === 0 ? 'clt add "…"' : null };
   const answer =
     standing.obstacle() ??
-    (ready === 0 ? nothing : (standing.delay() ?? { reason: "The next task is starting.", next: null }));
+    (ready === 0
+      ? nothing
+      : (standing.delay(standing.survey.candidates(null)[0]) ?? { reason: "The next task is starting.", next: null }));
   return {
     ...answer,
     ready,
+    warnings: standing.status.warnings ?? [],
     tasks: tasks.slice(0, listedMax).map(explained),
     more: Math.max(tasks.length - listedMax, 0),
   };

@@ -1,12 +1,14 @@
 /** `clt agent daemon`: this very process becomes the daemon. */
 import { createRequire } from "node:module";
 import { setTimeout as sleep } from "node:timers/promises";
+import { outcomeNote } from "../../../machines/rules/work.ts";
 import { Failure } from "../../../runtime/errors.ts";
 import { protocolVersion } from "../../../runtime/socket/protocol.ts";
 import { askToExit, describe } from "../../daemon/client.ts";
 import type { Daemon } from "../../daemon/daemon.ts";
 import type { runDaemon } from "../../daemon/main.ts";
 import { daemonProgram, findDaemon } from "../../daemon/start.ts";
+import { latestRun } from "../../state/runs.ts";
 import type { Call } from "../operation.ts";
 
 const patienceMs = 60_000;
@@ -31,6 +33,11 @@ async function makeRoom(): Promise<void> {
   }
 }
 
+function endOf(root: string, id: string): string {
+  const work = latestRun(root, id)?.work;
+  return work?.next.kind === "finish" ? `"${work.title}" done: ${outcomeNote(work)}` : "is the person's again.";
+}
+
 /** One line for each change in a task's course. */
 function narrate({ tree }: Daemon, say: (line: string) => void): void {
   const known = new Map<string, Map<string, string>>();
@@ -41,7 +48,8 @@ function narrate({ tree }: Daemon, say: (line: string) => void): void {
       if (problem !== null) now.set("", problem);
       const earlier = known.get(project.id);
       for (const [id, line] of now) if (earlier?.get(id) !== line) say(`${project.root}: ${line}`);
-      for (const id of earlier?.keys() ?? []) if (id !== "" && !now.has(id)) say(`${project.root}: ${id} ended.`);
+      for (const id of earlier?.keys() ?? [])
+        if (id !== "" && !now.has(id)) say(`${project.root}: ${id} ${endOf(project.root, id)}`);
       if (now.size > 0) known.set(project.id, now);
       else known.delete(project.id);
     }

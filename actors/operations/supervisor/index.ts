@@ -49,6 +49,33 @@ export const supervisorOperations = {
     params: {},
     load: async () => (await import("./overview.ts")).logs,
   }),
+  "agent git-commit": operation({
+    area,
+    summary: "Have each task become one commit: kept here, pushed, or opened as a pull request",
+    examples: ["clt agent git-commit enable", "clt agent git-commit push ~/code/api", "clt agent git-commit disable"],
+    params: {
+      mode: {
+        kind: "string",
+        positional: true,
+        required: true,
+        choices: ["enable", "push", "pr", "disable"],
+        help: "What to do",
+      },
+      path,
+    },
+    load: async () => (await import("./git-mode.ts")).gitCommit,
+  }),
+  worktree: operation({
+    area,
+    summary: "List the project's worktrees, make one ahead of time, or remove those that are idle",
+    details: "`clean` keeps any that is in use or holds work, and says why.",
+    examples: ["clt worktree list", "clt worktree create", "clt worktree clean"],
+    params: {
+      action: { kind: "string", positional: true, choices: ["list", "create", "clean"], help: "By default, list" },
+    },
+    inDaemon,
+    load: async () => (await import("./worktrees.ts")).worktree,
+  }),
   "agent retry": operation({
     area,
     summary: "Try now whatever waits out a backoff, a pause or a halt",

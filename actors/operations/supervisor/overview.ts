@@ -1,6 +1,6 @@
 /** All projects at a glance. */
 import { join } from "node:path";
-import { isActive, type TaskStatus } from "../../../machines/rules/status.ts";
+import { goesOn, type TaskStatus } from "../../../machines/rules/status.ts";
 import type { Settings } from "../../../machines/rules/settings.ts";
 import { explain } from "../../../runtime/errors.ts";
 import { readBoard } from "../../board/board.ts";
@@ -13,7 +13,7 @@ import { RunLog, type LogLine } from "../../guardian/run-log.ts";
 import { stateFolder } from "../../state/paths.ts";
 import { readStatus } from "../../state/published.ts";
 import type { Call } from "../operation.ts";
-import { recentRuns } from "../runs/history.ts";
+import { recentRuns } from "../review/history.ts";
 
 const recentMax = 5;
 const logLinesMax = 20;
@@ -22,7 +22,7 @@ export interface ProjectOverview extends Pick<Project, "root" | "name" | "regist
   todo: number | null;
   doing: number | null;
   tasks: TaskStatus[];
-  settings: Pick<Settings, "agent" | "model" | "effort" | "access" | "review"> | null;
+  settings: Pick<Settings, "agent" | "model" | "effort" | "access" | "review" | "git" | "parallel"> | null;
   problem: string | null;
 }
 
@@ -43,17 +43,21 @@ function overviewOf({ root, name, registered, paused }: Project, call: Call): Pr
     const board = readBoard(root);
     [overview.todo, overview.doing] = [board.cards("todo").length, board.cards("doing").length];
     const loaded = loadSettings(root, call.env);
-    const { agent, model, effort, access, review } = loaded.settings;
-    return { ...overview, settings: { agent, model, effort, access, review }, problem: problem ?? loaded.problem };
+    const { agent, model, effort, access, review, git, parallel } = loaded.settings;
+    return {
+      ...overview,
+      settings: { agent, model, effort, access, review, git, parallel },
+      problem: problem ?? loaded.problem,
+    };
   } catch (error) {
     return { ...overview, problem: explain(error) };
   }
 }
 
 /** Restarts a dead daemon if any project has work under way. */
-async function allProjects(call: Call): Promise<Project[]> {
+export async function allProjects(call: Call): Promise<Project[]> {
   const all = knownProjects((problem) => call.warn?.(problem));
-  const busy = all.find(({ root }) => readStatus(root).tasks.some(isActive));
+  const busy = all.find(({ root }) => readStatus(root).tasks.some(goesOn));
   if (busy) await reviveDaemon({ ...call, root: busy.root });
   return all;
 }

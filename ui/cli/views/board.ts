@@ -114,7 +114,13 @@ export const views: Views<typeof boardOperations> = {
   done: {
     lines: ({ from }) => [from.status === "done" ? "Task is already done." : `${place(from)} marked as done.`],
   },
-  delete: { lines: ({ card }) => [`${place(card)} deleted successfully.`] },
+  delete: {
+    lines: (task) => [
+      "released" in task
+        ? `Task ${task.released} had no card, and has been let go.`
+        : `${place(task.card)} deleted successfully.`,
+    ],
+  },
   archive: {
     lines: ({ from }) => [from.status === "archived" ? "Task is already archived." : `${place(from)} archived.`],
   },

@@ -1,5 +1,5 @@
 /** What `run` and its kin print, while they work and when they are through. */
-import type { PastRun } from "../../../actors/operations/runs/history.ts";
+import type { PastRun } from "../../../actors/operations/review/history.ts";
 import type { Summary, Update } from "../../../actors/operations/runs/orders.ts";
 import type { Explained, Obstacle } from "../../../actors/operations/runs/standing.ts";
 import type { LogLine } from "../../../actors/guardian/run-log.ts";
@@ -50,7 +50,7 @@ const nextLine = (indent: string, next: string | null): Text => next !== null &&
 export function taskLines({ id, status, index, title, state, reason, until, next }: Explained): Text[] {
   const indent = " ".repeat(9);
   return [
-    [badge(state), " ", bold(title), " ", dim(id ?? `${status} ${index}`)],
+    [badge(state), " ", bold(title.slice(0, 200)), " ", dim(id ?? `${status} ${index}`)],
     [indent, reason, again(until)],
     nextLine(indent, next),
   ];
@@ -58,13 +58,24 @@ export function taskLines({ id, status, index, title, state, reason, until, next
 
 export const obstacleLines = ({ reason, next }: Obstacle): Text[] => [reason, nextLine("", next)];
 
-export const runLine = ({ id, run, title, outcome, startedAt, endedAt, checks, changedFiles }: PastRun): Text => [
+export const runLine = ({
+  id,
+  run,
+  title,
+  outcome,
+  startedAt,
+  endedAt,
+  checks,
+  changedFiles,
+  commit,
+}: PastRun): Text => [
   [badge(outcome), " ", bold(title), " "],
   dim(
     [
       `${id} run ${run}`,
       timeOf(startedAt),
       duration((endedAt ?? Date.now()) - startedAt),
+      commit?.slice(0, 7),
       changedFiles !== null && `${counted(changedFiles, "file")} changed`,
       checks !== null && (checks === "none" ? "no checks" : `checks ${checks}`),
     ]
@@ -98,25 +109,23 @@ export function showProgress({ screen }: { screen: Screen }): (update: Update | 
     screen.status(null);
     // After the daemon has been restarted, it says again how each task stands.
     if (reason === "It is starting." || last === (last = `${id} ${phase} ${reason}`)) return;
-    if (titled !== (titled = id)) screen.line([bold(title), " ", dim(id)]);
-    const state = phase === "resting" || phase === "queued" || phase === "subtasks" ? "waiting" : phase;
+    if (titled !== (titled = id)) screen.line([bold(title.slice(0, 200)), " ", dim(id)]);
+    const state =
+      phase === "resting" || phase === "queued" || phase === "subtasks" || phase === "held" ? "waiting" : phase;
     screen.line(["  ", badge(state), " ", reason, again(phase === "paused" ? null : until)]);
   };
 }
 
-export function summaryLines({ detached, tasks, ended, waiting, more, ready, obstacle }: Summary): Text[] {
+export function summaryLines({ detached, underWay, tasks, ended, waiting, more, ready, obstacle }: Summary): Text[] {
   const open = [...tasks.filter(({ state }) => state !== "done"), ...waiting];
-  const isUnderWay = tasks.some(({ state, next }) => state === "running" || (state === "waiting" && next === null));
-  if (detached && isUnderWay) {
+  if (detached && underWay) {
+    const titles = tasks.map(({ title }) => `"${title}"`).join(", ");
     return [
-      `Started: ${tasks.map(({ title }) => `"${title}"`).join(", ")}.`,
+      `It goes on in the background${titles && `: ${titles}`}.`,
       nextLine("", "clt logs -f to watch, clt wait to wait, clt stop to stop"),
     ];
   }
-  const done = Math.max(
-    ended - tasks.filter(({ state }) => state === "idle" || state === "ready").length,
-    tasks.length - (open.length - waiting.length),
-  );
+  const done = Math.max(ended, tasks.filter(({ state }) => state === "done").length);
   const isSaid = open.some(({ reason }) => reason === obstacle?.reason);
   const counts = [
     done > 0 && `${counted(done, "task")} done`,
@@ -133,3 +142,9 @@ export function summaryLines({ detached, tasks, ended, waiting, more, ready, obs
     counts.some(Boolean) ? `${counts.filter(Boolean).join(", ")}.` : "No task is ready. Add one with: clt add",
   ];
 }
+
+export const ordered = {
+  lines: summaryLines,
+  progress: showProgress,
+  exitCode: ({ failed }: Summary) => Number(failed),
+};

@@ -1,21 +1,19 @@
 import type { runOperations } from "../../../actors/operations/runs/index.ts";
-import type { Summary } from "../../../actors/operations/runs/orders.ts";
 import type { Preview } from "../../../actors/operations/runs/preview.ts";
 import { style, type Text, type Views } from "../view.ts";
-import { counted, logLine, obstacleLines, runLine, showProgress, summaryLines, taskLines } from "./progress.ts";
+import { counted, logLine, obstacleLines, ordered, showProgress, summaryLines, taskLines } from "./progress.ts";
 
-const { bold, dim, red, green, cyan } = style;
+const { bold, dim, red, green, yellow } = style;
 
-const ordered = { lines: summaryLines, progress: showProgress, exitCode: ({ failed }: Summary) => Number(failed) };
-
-function previewLines({ order, waiting, logins, obstacle }: Preview): Text[] {
-  const how = ({ type, agent, model, access, verify, review }: Preview["order"][number]) =>
+function previewLines({ order, waiting, logins, obstacle, unseen }: Preview): Text[] {
+  const how = ({ type, agent, model, access, verify, review, git }: Preview["order"][number]) =>
     [
       type === "agent"
         ? `${agent}${model === null ? "" : ` (${model})`}, ${access === "full" ? "full access" : "sandboxed"}`
         : type,
       type !== "gate" && (verify.length > 0 ? `checks: ${verify.join(", ")}` : "no checks"),
       review && "then Review",
+      git !== "off" && `Git: ${git}`,
     ]
       .filter(Boolean)
       .join("; ");
@@ -24,15 +22,9 @@ function previewLines({ order, waiting, logins, obstacle }: Preview): Text[] {
     ...order.map((task, at) => [`${at + 1}. `, task.title, " ", dim(how(task))]),
     ...(waiting.length > 0 ? ["", bold("Will wait:"), ...waiting.flatMap(taskLines)] : []),
     ...logins.flatMap(({ agent, login }) => ["", `${agent} login: ${login}`]),
+    unseen && yellow(unseen),
     ...(obstacle ? ["", ...obstacleLines(obstacle)] : []),
   ];
-}
-
-const diffColours: Record<string, typeof red> = { "+": green, "-": red, "@": cyan };
-
-function diffLine(line: string): Text {
-  if (/^(diff |index |--- |\+\+\+ )/.test(line)) return bold(line);
-  return diffColours[line.charAt(0)]?.(line) ?? line;
 }
 
 export const views: Views<typeof runOperations> = {
@@ -42,8 +34,6 @@ export const views: Views<typeof runOperations> = {
     exitCode: (result) => Number("failed" in result && result.failed),
   },
   resume: ordered,
-  reject: ordered,
-  approve: ordered,
   stop: { lines: (tasks) => (tasks.length === 0 ? ["Nothing is running."] : tasks.flatMap(taskLines)) },
   wait: {
     progress: showProgress,
@@ -62,6 +52,7 @@ export const views: Views<typeof runOperations> = {
         ? [
             ...answer.tasks.flatMap(taskLines),
             answer.more > 0 && dim(`… and ${answer.more} more`),
+            ...answer.warnings.map(yellow),
             answer.ready > 0 && `${counted(answer.ready, "task")} ready.`,
             ...obstacleLines(answer),
           ]
@@ -76,19 +67,6 @@ export const views: Views<typeof runOperations> = {
         if (lines.length > 0) screen.line(lines.map((line, at) => [at > 0 && "\n", logLine(line)]));
       },
     lines: () => [],
-  },
-  diff: {
-    bare: true,
-    lines({ diff }, { screen }) {
-      if (screen.terminal) return diff === "" ? ["It changed nothing."] : diff.trimEnd().split("\n").map(diffLine);
-      // Byte for byte, so that `git apply` can read it.
-      screen.raw(diff);
-      return [];
-    },
-  },
-  history: {
-    lines: (runs) =>
-      runs.length === 0 ? ["No runs recorded."] : runs.flatMap((run) => [runLine(run), [" ".repeat(9), run.reason]]),
   },
   verify: {
     progress:

@@ -95,6 +95,23 @@ export const views: Views<typeof supervisorOperations> = {
             ]),
           ],
   },
+  "agent git-commit": {
+    lines: ({ root, found, git }) => [
+      found
+        ? `Set Git mode to ${git} for project: ${root} (subsequent runs; active runs keep their current mode)`
+        : `Project was not registered: ${root}`,
+    ],
+  },
+  worktree: {
+    progress:
+      ({ screen }) =>
+      (command) =>
+        screen.line(dim(`$ ${command}`)),
+    lines: (rows) =>
+      rows.length === 0
+        ? ["This project has no worktree."]
+        : rows.map(({ path, state, reason }) => [state.padEnd(8), path, reason && dim(`: ${reason}`)]),
+  },
   "agent retry": {
     lines: ({ root, found }) => [
       found ? `Queued project for immediate retry: ${root}` : `Project was not registered: ${root}`,

@@ -1,11 +1,11 @@
 import type { Usage } from "../../../machines/rules/process.ts";
-import { caveatOf, completionNote, type Run, type Work } from "../../../machines/rules/work.ts";
+import { caveatOf, changesOf, outcomeNote, type Run, type Work } from "../../../machines/rules/work.ts";
 import { fileSource, tailOf } from "../../../runtime/lines.ts";
 import { reviveDaemon } from "../../daemon/wake.ts";
 import { generationsOf, readRun, runIndexPath, type RunRecord } from "../../state/runs.ts";
 import type { Call } from "../operation.ts";
+import { Standing } from "../runs/standing.ts";
 import type { InputOf } from "./index.ts";
-import { Standing } from "./standing.ts";
 
 /** Far more than a line of the index takes, so that repeated lines do not shorten the list. */
 const indexBytesPerRun = 256;
@@ -15,7 +15,7 @@ export interface PastRun {
   run: number;
   title: string;
   type: Run["plan"]["type"];
-  outcome: "running" | "done" | "review" | "blocked" | "stopped" | "failed" | "waiting" | "released";
+  outcome: "running" | "done" | "review" | "blocked" | "stopped" | "failed" | "waiting" | "released" | "reverted";
   reason: string;
   startedAt: number;
   endedAt: number | null;
@@ -23,28 +23,45 @@ export interface PastRun {
   /** Null outside a Git repository. */
   changedFiles: number | null;
   session: string | null;
-  /** Of the whole session, up to the end of this run. */
+  /** Null if the agent reported none for this run. */
   tokens: Usage | null;
+  commit: string | null;
+  /** It ended in a failure, rather than in a question or a decision. */
+  failed: boolean;
   processes: Run["processes"];
 }
 
-function outcomeOf({ next, fresh }: Work, run: Run): Pick<PastRun, "outcome" | "reason"> {
+function outcomeOf(work: Work, run: Run): Pick<PastRun, "outcome" | "reason"> {
+  const { next, fresh, reverts } = work;
   switch (next.kind) {
     case "step":
       return { outcome: "running", reason: `It is at the step "${run.step}".` };
+    case "land":
+      return { outcome: "running", reason: "It is landing." };
     case "rest":
       return { outcome: fresh ? "failed" : "waiting", reason: next.reason };
     case "wait":
       return { outcome: next.phase, reason: next.reason };
     case "finish":
-      return { outcome: "done", reason: completionNote(run) };
+      return { outcome: reverts ? "reverted" : "done", reason: outcomeNote(work) };
     case "release":
       return { outcome: "released", reason: "A person took its card away." };
   }
 }
 
-function pastRun({ at, work }: RunRecord): PastRun[] {
-  const { id, generation, title, run, session, usage, spans, changed, next } = work;
+/** An agent counts from the start of its session. */
+function usedBy({ usedBefore, newSession }: Run, usage: Usage | null): Usage | null {
+  if (!usage || !usedBefore || newSession) return usage;
+  const used = {
+    input: usage.input - usedBefore.input,
+    cached: usage.cached - usedBefore.cached,
+    output: usage.output - usedBefore.output,
+  };
+  return used.input > 0 ? used : null;
+}
+
+export function pastRun({ at, work }: RunRecord): PastRun[] {
+  const { id, generation, title, run, session, usage, changed, next } = work;
   if (!run) return [];
   const waived = next.kind === "finish" && caveatOf(run) === "checks waived";
   return [
@@ -55,11 +72,13 @@ function pastRun({ at, work }: RunRecord): PastRun[] {
       type: run.plan.type,
       ...outcomeOf(work, run),
       startedAt: run.startedAt,
-      endedAt: next.kind === "step" ? null : at,
+      endedAt: next.kind === "step" || next.kind === "land" ? null : at,
       checks: waived ? "waived" : (run.checks?.result ?? null),
-      changedFiles: spans.length > 0 ? changed : null,
+      changedFiles: changesOf(work).length > 0 ? changed : null,
       session: session && `${session.agent}:${session.id}`,
-      tokens: usage,
+      tokens: usedBy(run, usage),
+      commit: work.delivery?.landed?.commit ?? null,
+      failed: next.kind !== "finish" && (work.futile !== null || (run.plan.type === "command" && work.fresh)),
       processes: run.processes,
     },
   ];

@@ -1,0 +1,89 @@
+/** Makes a task's one commit, in its worktree, with the repository's own hooks and signing. */
+import type { Patch } from "../../machines/rules/delivery.ts";
+import { Failure } from "../../runtime/errors.ts";
+import { gitLine } from "./git.ts";
+import { lastWords, type Keepers } from "./kept.ts";
+import { boardOf } from "./repository.ts";
+import { changesBetween, isUnder, literally, treeWith } from "./trees.ts";
+import type { Worktree } from "./worktree.ts";
+
+/** `tree` is the work as the hooks have left it, with the board as the base has it. */
+export type Committed =
+  | { kind: "made"; commit: string; tree: string }
+  | { kind: "refused"; output: string; tree: string }
+  | { kind: "empty" };
+
+/** Changes the board in the folder that it is given, and says whether there was one to change. */
+export type BoardMove = (folder: string) => Promise<boolean>;
+
+async function stageMove(worktree: Worktree, move: BoardMove): Promise<boolean> {
+  worktree.touched();
+  if (!(await move(worktree.folder))) return false;
+  const staged = await worktree.git(["add", "--all", "--verbose", "--", literally(boardOf(worktree.repository))], {
+    accept: [1],
+  });
+  return staged.stdout !== "";
+}
+
+async function workIn(worktree: Worktree, patch: Patch, tree: string): Promise<string> {
+  const changes = (await changesBetween(worktree.top, patch.to, tree)).filter(
+    ({ path }) => !isUnder(path, boardOf(worktree.repository)),
+  );
+  const entries = changes.map(({ path, after }) => [path, after] as const);
+  return entries.length === 0 ? patch.to : treeWith(worktree.root, worktree.top, patch.to, entries);
+}
+
+export async function commit(
+  worktree: Worktree,
+  patch: Patch,
+  message: string,
+  move: BoardMove,
+  keepers: Keepers,
+): Promise<Committed> {
+  const { top, repository, options } = worktree;
+  await worktree.hold(patch);
+  if (!(await stageMove(worktree, move)) && patch.from === patch.to) return { kind: "empty" };
+
+  const config = Object.entries({ ...options.config, "core.hooksPath": repository.hooks, "maintenance.auto": "false" });
+  const argv = [
+    "git",
+    ...config.flatMap(([key, value]) => ["-c", `${key}=${value}`]),
+    "commit",
+    "--quiet",
+    "--cleanup=whitespace",
+    "--file=-",
+  ];
+  const ended = await keepers.run("git commit", argv, {
+    cwd: top,
+    stdin: message,
+    env: { GIT_CEILING_DIRECTORIES: worktree.home },
+  });
+  // Git exits with 1 for a hook, and with 128 for anything else, such as a key that cannot sign.
+  if (ended.code === 1) {
+    await worktree.git(["add", "--update"]);
+    return { kind: "refused", output: ended.output, tree: await workIn(worktree, patch, await worktree.writeTree()) };
+  }
+  if (ended.code !== 0)
+    throw new Failure("git", `Its commit cannot be made: ${lastWords(ended)}`, "If it must be signed, unlock the key.");
+  const [ids, tree] = await Promise.all([
+    gitLine(top, ["rev-parse", "HEAD", "HEAD^@"], options),
+    workIn(worktree, patch, "HEAD"),
+  ]);
+  const [made = "", ...parents] = ids.split("\n");
+  if (parents.join() !== patch.base)
+    throw new Failure(
+      "git",
+      "A Git hook moved HEAD while its commit was being made.",
+      "Look at the repository's hooks.",
+    );
+  return { kind: "made", commit: made, tree };
+}
+
+/** The person has staged board edits. Returns that tree with the same move made in it. */
+export async function movedIn(worktree: Worktree, base: string, staged: string, move: BoardMove): Promise<string> {
+  await worktree.hold({ base, from: staged, to: staged });
+  await stageMove(worktree, move);
+  const tree = await worktree.writeTree();
+  await worktree.hold({ base, from: staged, to: await gitLine(worktree.top, ["rev-parse", `${base}^{tree}`]) });
+  return tree;
+}

@@ -1,0 +1,116 @@
+/** What a worktree needs that Git does not bring: copied and linked files, submodules, and the set-up commands' work. */
+import { createHash } from "node:crypto";
+import { cpSync, existsSync, lstatSync, mkdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join, posix } from "node:path";
+import type { Settings } from "../../machines/rules/settings.ts";
+import { listFolder, readJson, readText, removePath, writeJson } from "../../runtime/files.ts";
+import { gitLine } from "./git.ts";
+import { statusOf } from "./repository.ts";
+import { literally } from "./trees.ts";
+import type { Worktree } from "./worktree.ts";
+
+const listedOneByOneMax = 1_000;
+const submodules = "git submodule update --init --recursive --force";
+
+/** When one of these changes, so may what set-up installs. */
+const manifests =
+  /(^|[.-])lock(b|\.json|\.yaml|file)?$|^(package\.json|pyproject\.toml|requirements.*\.txt|go\.(mod|sum)|Cargo\.toml|pom\.xml|Gemfile|build\.gradle(\.kts)?)$/;
+
+interface State {
+  /** Of the commands and manifests with which set-up last passed. */
+  key: string | null;
+  /** From the top of the worktree. Neither kind is ever part of a task's work. */
+  provided: string[];
+  generated: string[];
+}
+
+const statePath = ({ home }: Worktree) => join(home, "state.json");
+
+export const stateOf = (worktree: Worktree): State =>
+  readJson(statePath(worktree)) ?? { key: null, provided: [], generated: [] };
+
+/** Git reads one such file, so ours must repeat the person's. */
+async function save(worktree: Worktree, state: State): Promise<void> {
+  const ours = [...state.provided, ...state.generated].map((path) => `/${path.replace(/[\\*?[ ]/g, "\\$&")}\n`);
+  if (ours.length > 0) {
+    const usual = join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git/ignore");
+    const theirs = await gitLine(worktree.root, ["config", "--path", "--get", "core.excludesFile"], { accept: [1] });
+    writeFileSync(worktree.excludes, `${readText(theirs || usual) ?? ""}\n${ours.join("")}`);
+  } else removePath(worktree.excludes);
+  writeJson(statePath(worktree), state, { fsync: false });
+}
+
+/** A tracked file is left as the commit has it, or the person's edits to it would land with the task. */
+export async function provide(worktree: Worktree, { copy, link }: Pick<Settings, "copy" | "link">): Promise<void> {
+  const { root, top, repository } = worktree;
+  const state = stateOf(worktree);
+  if (copy.length + link.length + state.provided.length === 0) return;
+  const isTracked = async (path: string) => (await worktree.git(["ls-files", "--", literally(path)])).stdout !== "";
+  for (const path of state.provided) if (!(await isTracked(path))) removePath(join(top, path));
+  const wanted = [];
+  for (const name of [...copy, ...link]) {
+    const path = posix.join(repository.prefix, name);
+    if (existsSync(join(root, name)) && !(await isTracked(path))) wanted.push({ name, path });
+  }
+  await save(worktree, { ...state, provided: wanted.map(({ path }) => path) });
+  for (const { name, path } of wanted) {
+    mkdirSync(dirname(join(top, path)), { recursive: true });
+    if (lstatSync(join(top, path), { throwIfNoEntry: false })) removePath(join(top, path));
+    if (link.includes(name)) symlinkSync(join(root, name), join(top, path));
+    else cpSync(join(root, name), join(top, path), { recursive: true, dereference: true });
+  }
+}
+
+function keyOf({ folder }: Worktree, setup: readonly string[]): string {
+  const hash = createHash("sha256").update(JSON.stringify(setup));
+  for (const name of listFolder(folder)
+    .filter((one) => manifests.test(one))
+    .sort()) {
+    if (statSync(join(folder, name), { throwIfNoEntry: false })?.isFile())
+      hash.update(name).update(readFileSync(join(folder, name)));
+  }
+  return hash.digest("hex");
+}
+
+/** The commands that must run before it can be used as it stands. */
+export async function setupNeeded(worktree: Worktree, setup: readonly string[]): Promise<string[]> {
+  const hasSubmodules = existsSync(join(worktree.top, ".gitmodules"));
+  const isBehind =
+    hasSubmodules &&
+    /^[^ ]/m.test((await worktree.git(["submodule", "status", "--recursive"], { accept: [1, 128] })).stdout.trimEnd());
+  const state = stateOf(worktree);
+  const isCold = setup.length > 0 && (isBehind || state.key !== keyOf(worktree, setup));
+  if (isCold && state.key !== null) await save(worktree, { ...state, key: null });
+  return [...(isBehind ? [submodules] : []), ...(isCold ? setup : [])];
+}
+
+/** Takes note of the files that set-up made and Git does not ignore. `restore` undoes what it did to tracked ones. */
+export async function afterSetup(
+  worktree: Worktree,
+  setup: readonly string[],
+  passed: boolean,
+  restore: () => Promise<void>,
+): Promise<void> {
+  const untracked = async (how: string) =>
+    (await worktree.git(["ls-files", "-z", "--others", "--exclude-standard", how])).stdout.split("\0").filter(Boolean);
+  const files = await untracked("--full-name");
+  const made = files.length > listedOneByOneMax ? await untracked("--directory") : files;
+  const state = { ...stateOf(worktree), key: null };
+  state.generated = [...new Set([...state.generated, ...made])];
+  await save(worktree, state);
+  await restore();
+  if (passed) await save(worktree, { ...state, key: keyOf(worktree, setup) });
+}
+
+/** The person's uncommitted files that a worktree will lack, from the project's root. */
+export async function unseenFiles(
+  root: string,
+  prefix: string,
+  { copy, link }: Pick<Settings, "copy" | "link">,
+): Promise<string[]> {
+  const { dirty } = await statusOf(root, ["--", ".", ":(exclude)tasks", ":(exclude)clt.toml"]);
+  return dirty
+    .map(({ path }) => path.slice(prefix.length))
+    .filter((path) => ![...copy, ...link].includes(path.replace(/\/$/, "")));
+}

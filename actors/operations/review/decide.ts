@@ -1,0 +1,65 @@
+/** A person's verdict on a task in Review. */
+import type { ProjectContext } from "../../../machines/project/schedule.ts";
+import { Failure } from "../../../runtime/errors.ts";
+import { latestRun } from "../../state/runs.ts";
+import type { TaskRef } from "../operation.ts";
+import { daemonOf, findOrder, follow, isClosed, lookAt, place, summarise, watch } from "../runs/orders.ts";
+import type { OrderCall, Summary } from "../runs/orders.ts";
+import { refusal, type Standing } from "../runs/standing.ts";
+import type { InputOf } from "./index.ts";
+import { takeBackFromCheckout } from "./revert.ts";
+
+function inReview(standing: Standing, ref: TaskRef): string {
+  const target = standing.find(ref);
+  const { state, started } = target.readiness;
+  if (state !== "review") throw refusal(target, "is not in Review");
+  if (started) return started.id;
+  const hint = "Move it yourself, with `clt done` or `clt status`.";
+  throw new Failure("not-found", `"${target.title}" has a REVIEW note, but no run in this folder.`, hint);
+}
+
+export async function approve(input: InputOf<"approve">, call: OrderCall): Promise<Summary> {
+  const { tree } = daemonOf(call);
+  if (!input.all === !input.tasks?.length)
+    throw new Failure("usage", "Name the tasks to approve, or give --all.", "`clt list --state review` shows them.");
+  const standing = await lookAt(call);
+  const refs =
+    input.tasks ??
+    standing.started().flatMap(({ id, readiness }) => (id && readiness.state === "review" ? { id } : []));
+  if (refs.length === 0) throw new Failure("not-found", "No task is in Review.");
+  const orderFor = (at: number) => `${call.id}.${at}`;
+  const tasks = refs.map(
+    (ref, at) => findOrder(tree.project(call.root), orderFor(at))?.task ?? inReview(standing, ref),
+  );
+  call.progress({ repeatWith: { tasks: tasks.map((id) => ({ id })) } });
+  await Promise.all(
+    tasks.map((task, at) => place(call, { id: orderFor(at), task }, { type: "approve", order: orderFor(at) })),
+  );
+  // Behind a task that is running, the checks may be a long time coming.
+  const isQueued = (project: ProjectContext, id: string) =>
+    project.tasks[id]?.phase === "queued" && tree.host.rows.get(`${project.id}/${id}`)?.snapshot.value === "queued";
+  const isBehind = (project: ProjectContext) =>
+    tree.hasLooked(call.root) &&
+    Object.values(project.tasks).some((task) => task.phase === "running" && !tasks.includes(task.id)) &&
+    tasks.every((id) => !Object.hasOwn(project.tasks, id) || isQueued(project, id));
+  await watch(call, (project) => tasks.every((_, at) => isClosed(orderFor(at))(project)) || isBehind(project));
+  const summary = summarise(call, { task: tasks[0] ?? null, worked: tasks, ended: 0 });
+  return { ...summary, failed: summary.failed || summary.tasks.some(({ state }) => state === "review") };
+}
+
+export async function reject(input: InputOf<"reject">, call: OrderCall): Promise<Summary> {
+  const { startOver = false } = input;
+  const reason = input.reason.trim();
+  if (reason === "")
+    throw new Failure("usage", "The reason cannot be empty.", "Say what must change; the agent is told it.");
+  if (!findOrder(daemonOf(call).tree.project(call.root), call.id)) {
+    const standing = await lookAt(call);
+    const task = inReview(standing, input.task);
+    call.progress({ repeatWith: { ...input, task: { id: task } } });
+    const work = startOver ? latestRun(call.root, task)?.work : undefined;
+    if (work && work.run?.plan.type !== "goal") await takeBackFromCheckout(standing, work);
+    await place(call, { id: call.id, task }, { type: "reject", order: call.id, reason, startOver });
+  }
+  const summary = await follow(call, !input.follow);
+  return input.follow ? summary : { ...summary, failed: false };
+}

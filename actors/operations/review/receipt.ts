@@ -1,0 +1,43 @@
+import { branchName } from "../../../machines/rules/delivery.ts";
+import { changesOf } from "../../../machines/rules/work.ts";
+import { Failure } from "../../../runtime/errors.ts";
+import { reviveDaemon } from "../../daemon/wake.ts";
+import { patchOf } from "../../git/snapshots.ts";
+import { redactor } from "../../redact.ts";
+import { runFolder } from "../../state/paths.ts";
+import { generationsOf, readRun } from "../../state/runs.ts";
+import type { Call } from "../operation.ts";
+import { ranAs, Standing } from "../runs/standing.ts";
+import { pastRun } from "./history.ts";
+import type { InputOf } from "./index.ts";
+
+export async function receipt(input: InputOf<"receipt">, call: Call) {
+  const { root } = call;
+  await reviveDaemon(call);
+  const id = ranAs(new Standing(call).find(input.task), root);
+  const runs = generationsOf(root, id);
+  const record = readRun(root, id, input.run ?? runs.at(-1) ?? 1);
+  const [summary] = record ? pastRun(record) : [];
+  const run = record?.work.run;
+  if (!record || !run || !summary)
+    throw new Failure("not-found", `Task ${id} has no such run.`, `Its runs are: ${runs.join(", ") || "none yet"}.`);
+
+  const { work } = record;
+  const { agent, model, effort, access, verify } = run.plan.settings;
+  const target = work.delivery?.target;
+  return {
+    ...summary,
+    ranBy: run.plan.type === "agent" ? { agent, model, effort, access } : null,
+    criteria: run.plan.criteria,
+    report: run.report,
+    approved: run.approved,
+    verify,
+    failedCheck: run.checks?.failed ? `${run.checks.failed.command} ${run.checks.failed.how}` : null,
+    // Git drops the trees of a task that landed long ago.
+    diffstat: redactor(call.env)(await patchOf(root, changesOf(work), "--stat").catch(() => "")),
+    git: work.placement.git,
+    branch: target ? branchName(target.remote?.ref ?? target.branch) : null,
+    pullRequest: work.delivery?.pullRequest ?? null,
+    folder: runFolder(root, id, work.generation),
+  };
+}

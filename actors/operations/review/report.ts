@@ -1,0 +1,127 @@
+/** The morning page. */
+import ms, { type StringValue } from "ms";
+import type { Usage } from "../../../machines/rules/process.ts";
+import { asks } from "../../../machines/rules/readiness.ts";
+import { explain, Failure } from "../../../runtime/errors.ts";
+import type { Project } from "../../config/registry.ts";
+import { readStatus } from "../../state/published.ts";
+import type { Call } from "../operation.ts";
+import { explained, Standing, type Explained } from "../runs/standing.ts";
+import { allProjects } from "../supervisor/overview.ts";
+import { recentRuns, type PastRun } from "./history.ts";
+import type { InputOf } from "./index.ts";
+
+const runsPerProjectMax = 1_000;
+
+export interface Item extends Pick<Explained, "id" | "title" | "reason"> {
+  project: string;
+  root: string;
+  /** A short word for how it stands. */
+  state: string;
+  commit: string | null;
+  checks: PastRun["checks"];
+  /** Ready to paste, from any folder. */
+  next: string | null;
+}
+
+export interface Report {
+  since: number;
+  landed: Item[];
+  waiting: Item[];
+  failed: Item[];
+  running: Item[];
+  /** Ready tasks that have not started. */
+  queued: number;
+  /** Of the runs that ended since then. `unknown` counts agent runs that reported none. */
+  tokens: Usage & { runs: number; unknown: number };
+}
+
+const quoted = (word: string): string => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
+
+function firstCommand({ id, status, index, state, reason }: Explained): string {
+  const task = id ?? `${status} ${index}`;
+  if (state === "review") return `diff ${task}`;
+  if (state === "running") return `logs -f ${task}`;
+  return reason.startsWith(asks) ? `resume ${task} "…"` : `resume ${task}`;
+}
+
+function addProject(page: Report, { root, name }: Project, runs: readonly PastRun[], clt: string): void {
+  const here = { project: name, root, commit: null, checks: null };
+  const latest = new Map(runs.toReversed().map((run) => [run.id, run]));
+  for (const { id, title, outcome, reason, commit, checks } of latest.values()) {
+    if (outcome === "done" || outcome === "reverted")
+      page.landed.push({ ...here, id, title, reason, commit, checks, state: outcome, next: `${clt} diff ${id}` });
+  }
+  const standing = new Standing({ root, daemon: null });
+  const unstarted = standing.board
+    .all()
+    .filter(({ status }) => status === "todo" || status === "doing")
+    .map((card) => standing.of(card))
+    .filter(({ readiness }) => !readiness.started);
+  page.queued += unstarted.filter(({ readiness }) => readiness.state === "ready").length;
+  for (const target of [...standing.started(), ...unstarted.filter(({ readiness }) => readiness.state === "blocked")]) {
+    const task = explained(target);
+    const { id, title, reason, state } = task;
+    const phase = target.readiness.started?.phase;
+    const run = latest.get(id ?? "");
+    const isStuck = phase === "held" || phase === "paused";
+    const goesOn = !isStuck && (state === "running" || state === "waiting");
+    const next = `${clt} ${firstCommand(goesOn ? { ...task, state: "running" } : task)}`;
+    const list = goesOn ? page.running : state === "blocked" && run?.failed ? page.failed : page.waiting;
+    if (state !== "done") list.push({ ...here, id, title, reason, state, checks: run?.checks ?? null, next });
+  }
+  const { problem } = standing.status;
+  if (problem !== null)
+    page.failed.push({ ...here, id: null, title: "The project", state: "halted", reason: problem, next: `${clt} why` });
+}
+
+export async function report({ since = "24h" }: InputOf<"report">, call: Call): Promise<Report> {
+  const spanMs = /[a-z]$/i.test(since) ? ms(since as StringValue) : NaN;
+  if (!(spanMs > 0))
+    throw new Failure("usage", `--since '${since}' is not a length of time.`, "Give one such as 12h or 3d.");
+  const tokens = { input: 0, cached: 0, output: 0, runs: 0, unknown: 0 };
+  const page: Report = {
+    since: Date.now() - spanMs,
+    landed: [],
+    waiting: [],
+    failed: [],
+    running: [],
+    queued: 0,
+    tokens,
+  };
+  const projects = await allProjects(call);
+  for (const project of projects) {
+    const { root, name, registered } = project;
+    const all = await recentRuns(root, runsPerProjectMax);
+    const runs = all.filter(({ endedAt }) => (endedAt ?? Infinity) >= page.since);
+    if (!registered && runs.length + readStatus(root).tasks.length === 0) continue;
+    for (const { type, outcome, tokens: used } of runs) {
+      if (type !== "agent" || outcome === "running") continue;
+      tokens[used ? "runs" : "unknown"]++;
+      for (const kind of ["input", "cached", "output"] as const) tokens[kind] += used?.[kind] ?? 0;
+    }
+    const isUnique = projects.filter((other) => other.name === name).length === 1;
+    const clt = root === call.root ? "clt" : `clt -C ${quoted(isUnique ? name : root)}`;
+    try {
+      addProject(
+        page,
+        project,
+        all.filter((run) => runs.includes(run) || (run.outcome !== "done" && run.outcome !== "reverted")),
+        clt,
+      );
+    } catch (error) {
+      page.failed.push({
+        project: name,
+        root,
+        id: null,
+        title: "The project",
+        state: "halted",
+        reason: explain(error),
+        commit: null,
+        checks: null,
+        next: null,
+      });
+    }
+  }
+  return page;
+}

@@ -1,0 +1,33 @@
+import { basename } from "node:path";
+import type { ProjectResult } from "../../machines/project/machine.ts";
+import type { Notice } from "../../machines/project/notices.ts";
+import { explain } from "../../runtime/errors.ts";
+import { loadSettings } from "../config/settings.ts";
+import { Keepers, lastWords } from "../git/kept.ts";
+import { environmentFor, shellArgv } from "../guardian/launch.ts";
+import { projectPath } from "../state/paths.ts";
+import type { Surroundings } from "../surroundings.ts";
+
+const timeoutMs = 30_000;
+
+/** The notice goes in variables and as JSON on stdin, never into the command. One that fails holds nothing up. */
+export async function notify({ order, ...notice }: Notice, around: Surroundings): Promise<ProjectResult> {
+  const { root, event, task, title, message } = notice;
+  try {
+    const command = loadSettings(root, {}).settings.notify;
+    if (command === null) return { type: "notified" };
+    const text = [basename(root), title, message].filter(Boolean).join(": ");
+    const env = { CLT_EVENT: event, CLT_ROOT: root, CLT_TASK: task ?? "", CLT_TITLE: title ?? "", CLT_MESSAGE: text };
+    const keepers = new Keepers(
+      projectPath(root, "calls", "notify"),
+      environmentFor(around.envOf(root, order) ?? process.env),
+      timeoutMs,
+      around.hidden,
+    );
+    const ended = await keepers.run("It", shellArgv(command), { cwd: root, env, stdin: `${JSON.stringify(notice)}\n` });
+    if (ended.code !== 0) around.log(`The notify command failed: ${lastWords(ended)}`);
+  } catch (error) {
+    around.log(`The notify command failed: ${explain(error)}`);
+  }
+  return { type: "notified" };
+}

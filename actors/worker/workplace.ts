@@ -1,0 +1,143 @@
+/** A task's worktree, from taking it out of the pool to handing it back. */
+import { join, relative } from "node:path";
+import { listed, type Delivery } from "../../machines/rules/delivery.ts";
+import type { Settings } from "../../machines/rules/settings.ts";
+import type { Card } from "../../machines/rules/task.ts";
+import type { Delivering, Work } from "../../machines/rules/work.ts";
+import type { Measurement } from "../../machines/worker/landing.ts";
+import { listFolder } from "../../runtime/files.ts";
+import { Keepers } from "../git/kept.ts";
+import { capture, harvest, stillInConflict } from "../git/patches.ts";
+import { afterSetup, provide, setupNeeded } from "../git/provisions.ts";
+import { baseOf, findTarget, statusOf } from "../git/repository.ts";
+import { keepCommit, keepWork } from "../git/snapshots.ts";
+import { commitOfTask, isAncestor } from "../git/trees.ts";
+import { Worktree } from "../git/worktree.ts";
+import { environmentFor } from "../guardian/launch.ts";
+import { projectPath, runFolder } from "../state/paths.ts";
+import { readFinished } from "../state/published.ts";
+import { requireEnv, type Surroundings } from "../surroundings.ts";
+
+const usualTimeoutSeconds = 600;
+
+export function keepersFor(work: Work, around: Surroundings): Keepers {
+  const timeoutMs = (work.run?.plan.settings.gitTimeout ?? usualTimeoutSeconds) * 1_000;
+  return new Keepers(
+    projectPath(work.root, "calls", work.id),
+    environmentFor(requireEnv(around, work)),
+    timeoutMs,
+    around.hidden,
+  );
+}
+
+export function worktreeOf({ root, id, delivery }: Delivering): Promise<Worktree> {
+  if (delivery.folder === null) throw new Error(`Task ${id} holds no worktree`);
+  return Worktree.holding(root, delivery.folder);
+}
+
+/** Where the task lands, and what it starts from: its work so far, or the tip if it has none. */
+export async function findStart(work: Work, around: Surroundings): Promise<Pick<Delivery, "target" | "patch">> {
+  const { root, delivery, placement, run } = work;
+  const keepers = keepersFor(work, around);
+  if (!delivery) return findTarget(root, placement.git, keepers).then(({ target, tip }) => ({ target, patch: tip }));
+  const { target, patch } = delivery;
+  const isChecked = !work.fresh && run?.landing;
+  return {
+    target,
+    patch: work.startOver || (patch.from === patch.to && !isChecked) ? await baseOf(root, target, keepers) : patch,
+  };
+}
+
+/** A dependency whose commit the base lacks, though its card is Done. After a rebase the trailer still finds it. */
+export async function missingDependency(
+  root: string,
+  card: Card,
+  cards: readonly Card[],
+  base: string,
+): Promise<Card | undefined> {
+  const commits = new Map(readFinished(root).map(({ id, commit }) => [id, commit]));
+  for (const other of cards.filter(({ names }) => names.some((name) => card.dependencies.includes(name)))) {
+    const commit = commits.get(other.id ?? "");
+    if (commit && !(await isAncestor(root, commit, base)) && !(await commitOfTask(root, base, other.id ?? "")))
+      return other;
+  }
+  return undefined;
+}
+
+export async function takeWorktree(work: Work, settings: Settings, start: Pick<Delivery, "target" | "patch">) {
+  const worktree = await Worktree.numbered(work.root, settings.worktrees, work.worktree ?? 1);
+  await worktree.take(start.patch);
+  await provide(worktree, settings);
+  return { ...start, folder: worktree.folder, takenAt: Date.now() };
+}
+
+/** Puts the right tree in the worktree for the next process. Returns the set-up commands that must run first. */
+export async function readyWorktree(work: Delivering): Promise<string[]> {
+  const { run, delivery, placement } = work;
+  const { settings, workflow } = run.plan;
+  const kind = workflow.steps[run.step]?.kind;
+  if (placement.inPlace && (kind === "agent" || kind === "command")) return [];
+  const worktree = await worktreeOf(work);
+  const hold = () =>
+    worktree.hold(kind === "baseline" ? { ...delivery.patch, to: delivery.patch.from } : delivery.patch);
+  if (run.setup?.left.length === 0) await afterSetup(worktree, settings.setup, run.setup.ok, hold);
+  else if (!run.setup && run.item === 0) {
+    await hold();
+    const commands = await setupNeeded(worktree, settings.setup);
+    if (commands.length > 0) return commands;
+  }
+  worktree.touched();
+  return [];
+}
+
+/** A sandboxed agent cannot stage anything, so what is staged then is the person's. */
+async function claimedPaths({ root, run, delivery }: Delivering, { repository }: Worktree): Promise<string[] | null> {
+  if (run.plan.type !== "agent") return null;
+  const { dirty } =
+    run.plan.settings.access === "full" ? await statusOf(root, ["--untracked-files=no"]) : { dirty: [] };
+  const staged = dirty.flatMap(({ path, staged }) =>
+    staged === null ? [] : relative(root, join(repository.top, path)),
+  );
+  return [...delivery.named, ...staged];
+}
+
+/** `spans` are those of a task that works in place. */
+export async function measurePatch(work: Delivering, spans: Work["spans"]) {
+  const { root, id, generation, delivery, placement } = work;
+  const worktree = await worktreeOf(work);
+  if (placement.inPlace) {
+    const whole = delivery.inherited ? spans.slice(-1).map(({ to }) => ({ from: delivery.patch.from, to })) : spans;
+    return { ...(await harvest(worktree, delivery.patch, whole, await claimedPaths(work, worktree))), stranded: null };
+  }
+  const keep = join(runFolder(root, id, generation), "stranded");
+  const captured = await capture(worktree, delivery.patch, delivery.takenAt, keep);
+  const kept = listFolder(keep);
+  const stranded: Measurement["stranded"] =
+    kept.length === 0
+      ? null
+      : `Its changes under ${listed(kept)} cannot be part of its commit, being in another repository or in the board's folder. They are kept in ${keep}.`;
+  return { ...captured, conflicts: stillInConflict(worktree, delivery.conflicts), stranded };
+}
+
+/** Work that has not landed goes on a ref before its worktree is used for anything else. */
+export async function pinWork({
+  root,
+  id,
+  generation,
+  delivery: { patch, made, landed, folder },
+}: Delivering): Promise<void> {
+  if (landed || folder === null) return;
+  if (patch.from !== patch.to) await keepWork(root, `${id}/${generation}`, patch);
+  if (made) await keepCommit(root, `${id}/${generation}.commit`, made.commit);
+}
+
+/** It goes back clean, so that anything found in it later is known to be someone else's. */
+export async function returnWorktree(work: Delivering): Promise<void> {
+  const { patch, folder, landed, made } = work.delivery;
+  if (
+    folder === null ||
+    (made && landed?.commit === made.commit && work.placement.git === "commit" && work.run.checks?.result !== "passed")
+  )
+    return;
+  await (await worktreeOf(work)).hold({ ...patch, to: patch.from });
+}

@@ -1,0 +1,75 @@
+/** The morning page, for a terminal and as Markdown. */
+import type { Item, Report } from "../../../actors/operations/review/report.ts";
+import { style, type Text } from "../view.ts";
+import { counted, timeOf } from "./progress.ts";
+import { fit, widthOf } from "./widths.ts";
+
+const { bold, dim, red, green, cyan, magenta } = style;
+
+const projectWidthMax = 14;
+const titleWidthMax = 30;
+
+const sectionsOf = ({ landed, waiting, failed, running }: Report) =>
+  [
+    { name: "Landed", items: landed, colour: green },
+    { name: "Waiting for you", items: waiting, colour: magenta },
+    { name: "Failed", items: failed, colour: red },
+    { name: "Still running", items: running, colour: cyan },
+  ].filter(({ items }) => items.length > 0);
+
+const isFinished = ({ state }: Item): boolean => state === "done" || state === "reverted";
+
+function detailOf(item: Item): string {
+  if (!isFinished(item)) return item.reason;
+  const checks = item.checks === "passed" ? null : item.checks === "waived" ? "checks waived" : "no checks";
+  return [item.commit?.slice(0, 7) ?? "uncommitted", item.state === "reverted" && "reverted", checks]
+    .filter(Boolean)
+    .join(", ");
+}
+
+const thousands = (count: number): string => count.toLocaleString("en");
+
+function totals({ since, queued, tokens }: Report): string {
+  const used = tokens.runs > 0 && `${thousands(tokens.input)} tokens in, ${thousands(tokens.output)} out`;
+  const unknown = tokens.unknown > 0 && `usage unknown for ${counted(tokens.unknown, "run")}`;
+  return `Since ${timeOf(since)}: ${[used || (!unknown && "no tokens used"), unknown, queued > 0 && `${queued} still queued`].filter(Boolean).join("; ")}.`;
+}
+
+/** A line for each task. On a terminal it is cut to the width, and a long reason gives way to the command. */
+export function reportLines(report: Report, columns: number): Text[] {
+  const sections = sectionsOf(report);
+  const all = sections.flatMap(({ items }) => items);
+  const widest = (text: (item: Item) => string, max: number) =>
+    Math.min(Math.max(...all.map((item) => widthOf(text(item)))), max);
+  const [project, title] = [
+    widest((item) => item.project, projectWidthMax),
+    widest((item) => item.title, Math.min(titleWidthMax, Math.floor(columns / 5))),
+  ];
+  const line = (item: Item): Text => {
+    const next = item.next ?? "";
+    const room = Math.max(columns - project - title - widthOf(next) - 7, 12);
+    const detail = columns === Infinity ? detailOf(item) : fit(detailOf(item), room);
+    return [" ", dim(fit(item.project, project)), "  ", fit(item.title, title), "  ", detail, "  ", dim(next)];
+  };
+  return [
+    ...sections.flatMap(({ name, items, colour }) => [bold(colour(`${name} (${items.length})`)), ...items.map(line)]),
+    all.length === 0 && "Nothing has run, and nothing waits for you.",
+    totals(report),
+  ];
+}
+
+const cell = (text: string): string => text.replace(/\s+/g, " ").replace(/[\\`*_[\]<>|&!~]/g, "\\$&");
+
+export function reportMarkdown(report: Report): string[] {
+  const row = (item: Item) =>
+    `| ${[item.project, item.title, detailOf(item)].map(cell).join(" | ")} | ${item.next ? `\`\` ${item.next.replaceAll("|", "\\|")} \`\`` : ""} |`;
+  const tables = sectionsOf(report).flatMap(({ name, items }) => [
+    "",
+    `## ${name} (${items.length})`,
+    "",
+    "| Project | Task | Result | Next |",
+    "| --- | --- | --- | --- |",
+    ...items.map(row),
+  ]);
+  return ["# clt report", "", totals(report), ...tables];
+}

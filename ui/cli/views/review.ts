@@ -1,0 +1,73 @@
+import type { reviewOperations } from "../../../actors/operations/review/index.ts";
+import type { receipt } from "../../../actors/operations/review/receipt.ts";
+import { style, type Text, type Views } from "../view.ts";
+import { ordered, runLine } from "./progress.ts";
+import { reportLines, reportMarkdown } from "./report.ts";
+
+const { bold, dim, red, green, cyan } = style;
+
+const diffColours: Record<string, typeof red> = { "+": green, "-": red, "@": cyan };
+
+function diffLine(line: string): Text {
+  if (/^(diff |index |--- |\+\+\+ )/.test(line)) return bold(line);
+  return diffColours[line.charAt(0)]?.(line) ?? line;
+}
+
+function receiptLines(run: Awaited<ReturnType<typeof receipt>>): Text[] {
+  const { ranBy, session, verify, checks, tokens, commit, branch } = run;
+  const rows: [string, readonly (string | null | false)[]][] = [
+    [
+      "ran",
+      [
+        ranBy
+          ? `${ranBy.agent}, model ${ranBy.model ?? "default"}, effort ${ranBy.effort}, access ${ranBy.access}`
+          : run.type,
+        session,
+      ],
+    ],
+    ["criteria", run.criteria],
+    ["report", [run.report]],
+    ["outcome", [run.reason, run.approved && "Approved by a person."]],
+    ["checks", checks === "none" ? ["no checks"] : [checks ?? "not run", ...verify, run.failedCheck]],
+    ["changes", run.diffstat.split("\n").map((line) => line.trim())],
+    ["tokens", [ranBy && (tokens ? `${tokens.input} in (${tokens.cached} cached), ${tokens.output} out` : "unknown")]],
+    ["commit", [commit && `${commit} on ${branch}`, run.pullRequest]],
+    ["files", [run.folder]],
+  ];
+  return [
+    runLine(run),
+    ...rows.flatMap(([label, values]) =>
+      values.filter(Boolean).map((value, at) => [dim((at === 0 ? label : "").padEnd(9)), value]),
+    ),
+  ];
+}
+
+export const views: Views<typeof reviewOperations> = {
+  report: {
+    bare: true,
+    lines: (report, { input, screen }) =>
+      input.markdown
+        ? reportMarkdown(report)
+        : reportLines(report, screen.terminal ? process.stdout.columns : Infinity),
+  },
+  diff: {
+    bare: true,
+    lines({ diff }, { screen }) {
+      if (screen.terminal) return diff === "" ? ["It changed nothing."] : diff.trimEnd().split("\n").map(diffLine);
+      // Byte for byte, so that `git apply` can read it.
+      screen.raw(diff);
+      return [];
+    },
+  },
+  approve: ordered,
+  reject: ordered,
+  revert: {
+    ...ordered,
+    lines: (summary) => (summary.tasks.every(({ state }) => state === "ready") ? [] : ordered.lines(summary)),
+  },
+  history: {
+    lines: (runs) =>
+      runs.length === 0 ? ["No runs recorded."] : runs.flatMap((run) => [runLine(run), [" ".repeat(9), run.reason]]),
+  },
+  receipt: { lines: receiptLines },
+};
