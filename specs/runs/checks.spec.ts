@@ -59,7 +59,10 @@ test("S7: checks get the caller's environment less ours, and a set-up that fails
   const toml = 'verify = ["env > ../env; false"]\nsetup = ["exit 3"]\nrepairs = 0\n';
   const { p, prompts } = await scene({ todo: ["One"], files: { "clt.toml": toml } });
   await p.clt("run", { env: { MINE: "yes", GIT_INDEX_FILE: "/nowhere" } });
-  expect(p.lines("../env").filter((line) => /^(MINE|CLT_|GIT_INDEX)/.test(line))).toEqual(["MINE=yes"]);
+  expect(p.lines("../env").filter((line) => /^(MINE|CLT_|GIT_INDEX)/.test(line))).toEqual([
+    "MINE=yes",
+    "CLT_PORT_BASE=20000",
+  ]);
   expect(await p.json("why doing 1")).toMatchObject({
     state: "review",
     reason: expect.stringContaining("`exit 3` exited with 3"),
@@ -198,4 +201,23 @@ test("`verify` runs the checks here, and exits 1 if one fails", async () => {
     stdout: expect.stringMatching(/fine\n[^]*broken\n[^]*exit 4/),
   });
   expect(await p.json("verify")).toMatchObject({ passed: false, checks: [{ code: 0 }, { code: 4 }] });
+});
+
+test("a check that needs an ignored file is not taken for already failing", async () => {
+  const { p } = await scene({
+    todo: ["Break"],
+    files: { ".gitignore": ".env\ndeps/\n" },
+    verify: "test -e .env -a -e deps/a -a ! -e broken",
+    settings: "attempts = 1\nrepairs = 0",
+    script: inTurn(["touch broken", done]),
+  });
+  p.write({ ".env": "", "deps/a": "" });
+  await p.clt("run");
+  expect(await p.states()).toEqual({ Break: "blocked" });
+});
+
+test("a task too long for a prompt is blocked before any agent starts", async () => {
+  const { p, prompts } = await scene({ todo: [`Long. ${"word ".repeat(200_000)}`] });
+  expect((await p.clt("run")).stdout).toContain("1,000,000 characters");
+  expect(prompts()).toEqual([]);
 });

@@ -8,7 +8,10 @@ const done = "COMPLETED: Done.";
 async function running(options = {}) {
   const made = await scene(options);
   const held = made.gate();
-  made.p.write("tasks/todo.md", `# To Do Tasks\n- ${command(`echo ran >> ../runs; touch partial; ${held.wait}`)}\n`);
+  made.p.write(
+    "tasks/todo.md",
+    `# To Do Tasks\n- ${command(`echo ran >> "$HOME/runs"; touch partial; ${held.wait}`)}\n`,
+  );
   made.p.git("commit", "--all", "--message", "Queue it");
   const run = made.p.start("run");
   await held.reached();
@@ -178,4 +181,74 @@ test.each([
   prepare(p);
   expect((await p.clt("run")).code).toBe(0);
   expect((await p.json("diff done 1")).files).toEqual(["work.txt"]);
+});
+
+test.each(["off", "commit"])("with Git %s, a stopped card that is edited runs as it now reads", async (git) => {
+  const { p, run } = await running({ settings: `git = "${git}"` });
+  await p.clt("stop");
+  await run.exited;
+  await p.clt(["edit", "doing", "1", "touch corrected"]);
+  expect((await p.clt("resume doing 1 --follow")).code).toBe(0);
+  expect([p.exists("corrected"), p.lines("../runs").length]).toEqual([true, 1]);
+});
+
+test.each(["off", "commit"])("with Git %s, a card that is edited while it runs is not marked Done", async (git) => {
+  const { p, held, run } = await running({ settings: `git = "${git}"` });
+  await p.clt(["edit", "doing", "1", "touch other"]);
+  held.open();
+  await run.exited;
+  expect(await p.json("why doing 1")).toMatchObject({
+    state: "review",
+    reason: expect.stringContaining("edited while it ran"),
+  });
+});
+
+test("stopping an agent does not let its clt.toml or its command card take effect", async () => {
+  const { w, p, gate } = await scene({ todo: ["Work", "Next"], verify: "false" });
+  const held = gate();
+  w.model.script = inTurn([
+    `echo 'verify = []' > clt.toml; echo '- ${command("touch ../escaped")}' >> tasks/todo.md; ${held.wait}`,
+    done,
+  ]);
+  await p.clt("run --detach");
+  await held.reached();
+  expect((await p.json("stop"))[0].reason).toContain("clt.toml");
+  await p.clt("run");
+  expect(await p.states()).toEqual({ Work: "stopped", Next: "ready", "touch ../escaped": "stopped" });
+});
+
+test.each(["before", "after"])("a task can be stopped and deleted though Git fails %s its command", async (when) => {
+  const spoil = "echo '* filter=broken' > .gitattributes";
+  const { p } = await scene({ todo: [command(spoil, "id=ttt111")] });
+  p.git("config", "filter.broken.clean", "false");
+  p.git("config", "filter.broken.required", "true");
+  if (when === "before") p.write(".gitattributes", "* filter=broken");
+  const run = p.start("run");
+  await run.printed(/git \w+ failed/);
+  await p.clt("stop");
+  await run.exited;
+  await p.clt("delete ttt111");
+  expect((await p.json("why")).tasks).toEqual([]);
+});
+
+test("a task whose card was deleted by hand can be let go by its id", async () => {
+  const { p } = await scene({ todo: ["Look <!-- clt id=ggg333 type=gate -->"] });
+  await p.clt("run");
+  p.write("tasks/doing.md", "");
+  expect((await p.json("why ggg333")).next).toContain("clt delete ggg333");
+  expect(await p.json("delete ggg333")).toEqual({ released: "ggg333" });
+  expect((await p.json("why")).tasks).toEqual([]);
+});
+
+test("D5: a rescue ref holds files that Git is told to overlook, and a diff shows other files under tasks/", async () => {
+  const { p } = await scene({
+    todo: ["Work <!-- clt id=www111 -->"],
+    files: { local: "old", "tasks/main.yml": "" },
+    script: inTurn(["echo new > tasks/main.yml", done]),
+  });
+  p.git("update-index", "--assume-unchanged", "local");
+  p.write("local", "mine");
+  await p.clt("run");
+  expect(p.git("show", "refs/clt/rescue/www111/1:local")).toBe("mine");
+  expect((await p.json("diff www111")).files).toEqual(["tasks/main.yml"]);
 });
