@@ -23,7 +23,7 @@ export async function mirrorMove(root: string, live: Card, fingerprint: string, 
   const inside = `${realpathSync(root)}/`;
   // Through a symbolic link, it may be the live board itself.
   if (!hasBoard(root) || !boardFolders(root).every((folder) => realpathSync(folder).startsWith(inside))) return false;
-  return editBoard(root, (editor) => {
+  const move = (editor: Editor) => {
     const parent = live.parent && twinOf(editor, live.parent, null);
     const found = twinOf(editor, live, fingerprint);
     // A goal that was never committed is the person's to commit, with all that is in it.
@@ -35,5 +35,7 @@ export async function mirrorMove(root: string, live: Card, fingerprint: string, 
     else if (!found) doing = editor.change(doing, { text: live.body, options: live.options });
     editor.change(doing, doing.error ? { status: change.status } : change);
     return true;
-  });
+  };
+  // It is only a step on the way into a commit.
+  return editBoard(root, move, { fsync: false });
 }

@@ -8,12 +8,12 @@ import { Overtaken, Writer } from "./writer.ts";
 const attemptsMax = 5;
 
 /** `changeBoard`, with all that the board commands need. `edit` runs again if it is overtaken before its first write. */
-export const editBoard = <T>(root: string, edit: (editor: Editor) => T): Promise<T> =>
+export const editBoard = <T>(root: string, edit: (editor: Editor) => T, { fsync = true } = {}): Promise<T> =>
   inTurn(root, async () => {
     for (let attempt = 1; ; attempt++) {
       requireBoard(root);
       const board = new StoredBoard(root);
-      const writer = new Writer(board, await waitForBoardLock(root));
+      const writer = new Writer(board, await waitForBoardLock(root), fsync);
       try {
         writer.finishInterruptedMove();
         return edit(new Editor(board, writer));

@@ -30,6 +30,7 @@ export class Writer {
   constructor(
     private readonly board: StoredBoard,
     private lock: BoardLock,
+    private readonly fsync = true,
   ) {}
 
   release(): void {
@@ -160,7 +161,7 @@ export class Writer {
       const message = `${location.path} would grow past ${sizeOf(limits.statusFileBytes)}.`;
       throw new Failure("too-large", message, `Keep its tasks in a folder: clt expand ${column.place}`);
     }
-    const staged = stageFile(location.path, Buffer.from(bytes, "latin1"), { suffix: "clt" });
+    const staged = stageFile(location.path, Buffer.from(bytes, "latin1"), { suffix: "clt", fsync: this.fsync });
     if (stampOf(statOf(location.path)) !== location.stamp) {
       staged.discard();
       throw new Overtaken(location.path);

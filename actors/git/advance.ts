@@ -2,7 +2,7 @@
 import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { listed } from "../../machines/rules/delivery.ts";
+import { branchName, listed } from "../../machines/rules/delivery.ts";
 import { Failure } from "../../runtime/errors.ts";
 import { readText, removePath } from "../../runtime/files.ts";
 import { sight } from "../../runtime/keeper/keeper.ts";
@@ -26,12 +26,12 @@ const exits = { changed: 10, refused: 11 };
  * Being a process of its own, it finishes even if the daemon is killed.
  */
 const script = `
-index=$1 ref=$2 old=$3 new=$4 files=$5 keeper=$6
+index=$1 ref=$2 old=$3 new=$4 files=$5 head=$6 keeper=$7
 set -C; command exec 3>"$index.lock" || exit ${exits.changed}; set +C
 trap 'rm -f "$index.lock" "$index.clt"' EXIT; trap 'exit 1' TERM
 printf '%s\\n' '${mark}' "$new" "$keeper" >&3
 cmp -s "$index" "$index.clt" || exit ${exits.changed}
-[ "$(echo $(git rev-parse HEAD --symbolic-full-name HEAD))" = "$old $ref" ] || exit ${exits.changed}
+read -r now <"\${index%/*}/HEAD"; [ "$now" = "$head" ] || exit ${exits.changed}
 export GIT_INDEX_FILE="$index.clt"
 bring() { git read-tree -m -u --no-recurse-submodules "$1" "$2" </dev/null; }
 bring $old $files 2>/dev/null || { git update-index -q --refresh >/dev/null; bring $old $files; } || exit ${exits.refused}
@@ -118,12 +118,17 @@ async function advanceCheckout(
   const copy = copyIndex(index, `${index}.clt`);
   try {
     requireAtRest(checkout);
+    const headFile = readText(join(gitDir, "HEAD"))?.trim() ?? "";
     const code = changes.filter(({ path }) => !isUnder(path, board));
     const paths = code.length > pathspecsMax ? [] : ["--", ...[board, ...code.map(({ path }) => path)].map(literally)];
-    const { head, dirty } = await statusOf(top, ["--untracked-files=no", "--ignore-submodules=all", ...paths], {
+    const {
+      head,
+      branch: current,
+      dirty,
+    } = await statusOf(top, ["--untracked-files=no", "--ignore-submodules=all", ...paths], {
       index: copy,
     });
-    if (head !== old) return false;
+    if (head !== old || current !== branchName(branch)) return false;
     const { inTheWay, present } = await findObstacles(top, code, dirty, new Set(wanted.own));
     if (inTheWay.length > 0)
       throw new Failure("git", `Your own changes to ${listed(inTheWay)} are in the way.`, "Commit, move or undo them.");
@@ -140,7 +145,19 @@ async function advanceCheckout(
     const moved = staged ? await changesBetween(top, staged, await wanted.moveIn(staged)) : onBoard;
 
     const stdin = indexInfo([...present, ...moved].map(({ path, after }) => [path, after]));
-    const argv = (keeper: string) => ["/bin/sh", "-c", script, "land", index, branch, old, commit, files, keeper];
+    const argv = (keeper: string) => [
+      "/bin/sh",
+      "-c",
+      script,
+      "land",
+      index,
+      branch,
+      old,
+      commit,
+      files,
+      headFile,
+      keeper,
+    ];
     const ended = await keepers.run("Landing", argv, { cwd: top, stdin });
     if (ended.code === 0 || ended.code === exits.changed) return ended.code === 0;
     throw new Failure("git", `Git could not update the checkout: ${lastWords(ended)}`);

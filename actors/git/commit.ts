@@ -1,10 +1,11 @@
 /** Makes a task's one commit, in its worktree, with the repository's own hooks and signing. */
+import { isDeepStrictEqual } from "node:util";
 import type { Patch } from "../../machines/rules/delivery.ts";
 import { Failure } from "../../runtime/errors.ts";
 import { gitLine } from "./git.ts";
 import { lastWords, type Keepers } from "./kept.ts";
 import { boardOf } from "./repository.ts";
-import { changesBetween, isUnder, literally, treeWith } from "./trees.ts";
+import { changesBetween, isUnder, literally, readHead, treeWith } from "./trees.ts";
 import type { Worktree } from "./worktree.ts";
 
 /** `tree` is the work as the hooks have left it, with the board as the base has it. */
@@ -65,18 +66,16 @@ export async function commit(
   }
   if (ended.code !== 0)
     throw new Failure("git", `Its commit cannot be made: ${lastWords(ended)}`, "If it must be signed, unlock the key.");
-  const [ids, tree] = await Promise.all([
-    gitLine(top, ["rev-parse", "HEAD", "HEAD^@"], options),
-    workIn(worktree, patch, "HEAD"),
-  ]);
-  const [made = "", ...parents] = ids.split("\n");
+  const { commit: made, parents, changes } = await readHead(top, options);
   if (parents.join() !== patch.base)
     throw new Failure(
       "git",
       "A Git hook moved HEAD while its commit was being made.",
       "Look at the repository's hooks.",
     );
-  return { kind: "made", commit: made, tree };
+  const work = changes.filter(({ path }) => !isUnder(path, boardOf(repository)));
+  const isAsChecked = isDeepStrictEqual(work, await changesBetween(top, patch.from, patch.to));
+  return { kind: "made", commit: made, tree: isAsChecked ? patch.to : await workIn(worktree, patch, made) };
 }
 
 /** The person has staged board edits. Returns that tree with the same move made in it. */

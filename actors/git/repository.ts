@@ -199,7 +199,7 @@ export async function statusOf(
   cwd: string,
   flags: readonly string[],
   options?: Parameters<typeof git>[2],
-): Promise<{ head: string; dirty: Dirty[] }> {
+): Promise<{ head: string; branch: string; dirty: Dirty[] }> {
   const { stdout } = await git(
     cwd,
     ["status", "--porcelain=v2", "-z", "--no-renames", "--branch", "--no-ahead-behind", ...flags],
@@ -212,5 +212,9 @@ export async function statusOf(
     const staged = kind === "?" || xy.startsWith(".") ? null : id;
     return { path: line.split(" ").slice(fields).join(" "), staged, isSubmodule: kind !== "?" && sub.startsWith("S") };
   });
-  return { head: /# branch\.oid (\w+)/.exec(stdout)?.[1] ?? "", dirty };
+  return {
+    head: /# branch\.oid (\w+)/.exec(stdout)?.[1] ?? "",
+    branch: /# branch\.head ([^\0]+)/.exec(stdout)?.[1] ?? "",
+    dirty,
+  };
 }

@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import type { Span } from "../../machines/rules/delivery.ts";
 import { makePrivateFolder, removePath } from "../../runtime/files.ts";
 import { projectPath } from "../state/paths.ts";
-import { git, gitLine } from "./git.ts";
+import { git, gitLine, type GitOptions } from "./git.ts";
 
 export interface Entry {
   /** "000000" if the path is absent. */
@@ -25,16 +25,38 @@ export const isUnder = (path: string, folder: string): boolean =>
 
 export const literally = (path: string): string => `:(top,literal)${path}`;
 
-export async function changesBetween(cwd: string, from: string, to: string): Promise<FileChange[]> {
-  if (from === to) return [];
-  const { stdout } = await git(cwd, ["diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", from, to]);
-  return [...stdout.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]*)\0/g)].map(
+const raw = ["diff-tree", "-r", "-z", "--no-renames", "--no-abbrev"];
+const rememberedMax = 8;
+
+/** Objects never change, and one landing asks for the same few comparisons again and again. */
+const remembered = new Map<string, FileChange[]>();
+
+function readChanges(from: string, to: string, output: string): FileChange[] {
+  const changes = [...output.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]*)\0/g)].map(
     ([, m1 = "", m2 = "", id1 = "", id2 = "", path = ""]) => ({
       path,
       before: { mode: m1, id: id1 },
       after: { mode: m2, id: id2 },
     }),
   );
+  remembered.set(`${from} ${to}`, changes);
+  for (const key of remembered.keys()) if (remembered.size > rememberedMax) remembered.delete(key);
+  return changes;
+}
+
+/** Both must be object ids. */
+export async function changesBetween(cwd: string, from: string, to: string): Promise<readonly FileChange[]> {
+  if (from === to) return [];
+  return remembered.get(`${from} ${to}`) ?? readChanges(from, to, (await git(cwd, [...raw, from, to])).stdout);
+}
+
+export async function readHead(
+  cwd: string,
+  options: GitOptions,
+): Promise<{ commit: string; parents: string[]; changes: readonly FileChange[] }> {
+  const { stdout } = await git(cwd, [...raw, "--always", "--parents", "HEAD"], options);
+  const [commit = "", ...parents] = (/^[\da-f ]+/.exec(stdout)?.[0] ?? "").split(" ");
+  return { commit, parents, changes: parents.length === 1 ? readChanges(parents[0] ?? "", commit, stdout) : [] };
 }
 
 /** For `update-index -z --index-info`. Removals come first, so that a file can take a folder's place. */
