@@ -1,9 +1,11 @@
 /** Repeats, on the board that a commit holds, the one move that a card is about to make on the live board. */
-import { realpathSync } from "node:fs";
-import { isDone, type Card } from "../../machines/rules/task.ts";
+import { mkdirSync, realpathSync } from "node:fs";
+import { join } from "node:path";
+import { isDone, statuses, type Card } from "../../machines/rules/task.ts";
 import type { Change } from "./board.ts";
 import { StoredCard } from "./card.ts";
 import type { Editor } from "./editor.ts";
+import { locate, tasksFolder } from "./layout.ts";
 import { hasBoard } from "./root.ts";
 import { boardFolders } from "./watch.ts";
 import { editBoard } from "./write.ts";
@@ -18,11 +20,20 @@ function twinOf(editor: Editor, live: Card, fingerprint: string | null): Card | 
   return byId ?? siblings?.find((card) => card.id === null && !isDone(card) && isSame(card));
 }
 
+/** Git holds no empty folder, so a status that is an empty folder is missing from every commit. */
+function restoreFolders(root: string, live: StoredCard): void {
+  for (const status of statuses) {
+    if (locate(live.shelf.board.top.folder, status)?.isFolder && !locate(tasksFolder(root), status))
+      mkdirSync(join(tasksFolder(root), status));
+  }
+}
+
 /** The twin takes the same steps as the live card and gets its very bytes, so that afterwards the two boards agree. */
 export async function mirrorMove(root: string, live: Card, fingerprint: string, change: Change): Promise<boolean> {
   const inside = `${realpathSync(root)}/`;
   // Through a symbolic link, it may be the live board itself.
   if (!hasBoard(root) || !boardFolders(root).every((folder) => realpathSync(folder).startsWith(inside))) return false;
+  if (live instanceof StoredCard) restoreFolders(root, live);
   const move = (editor: Editor) => {
     const parent = live.parent && twinOf(editor, live.parent, null);
     const found = twinOf(editor, live, fingerprint);
