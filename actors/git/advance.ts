@@ -35,7 +35,11 @@ read -r now <"\${index%/*}/HEAD"; [ "$now" = "$head" ] || exit ${exits.changed}
 export GIT_INDEX_FILE="$index.clt"
 bring() { git read-tree -m -u --no-recurse-submodules "$1" "$2" </dev/null; }
 bring $old $files 2>/dev/null || { git update-index -q --refresh >/dev/null; bring $old $files; } || exit ${exits.refused}
-git update-index -z --index-info && git update-ref -m 'clt: land a task' "$ref" $new $old || { bring $files $old; exit ${exits.changed}; }
+git update-index -z --index-info && git -c core.filesRefLockTimeout=1000 update-ref -m 'clt: land a task' "$ref" $new $old || {
+  bring $files $old
+  [ "$(git rev-parse "$ref")" = $old ] && exit ${exits.refused}
+  exit ${exits.changed}
+}
 mv -f "$index.clt" "$index"
 `;
 
@@ -99,9 +103,13 @@ export async function advance(root: string, wanted: Advance, keepers: Keepers): 
   const { branch, old, commit } = wanted;
   const checkout = await checkoutWith(root, branch);
   if (checkout) return inTurn(`${checkout.gitDir} index`, () => advanceCheckout(root, checkout, wanted, keepers));
-  return (
-    (await git(root, ["update-ref", "-m", "clt: land a task", branch, commit, old], { accept: [1, 128] })).code === 0
-  );
+  try {
+    await git(root, ["update-ref", "-m", "clt: land a task", branch, commit, old]);
+    return true;
+  } catch (error) {
+    if ((await lookUp(root, branch)).tip.base === old) throw error;
+    return false;
+  }
 }
 
 async function advanceCheckout(
