@@ -33,6 +33,7 @@ printf '%s\\n' '${mark}' "$new" "$keeper" >&3
 cmp -s "$index" "$index.clt" || exit ${exits.changed}
 read -r now <"\${index%/*}/HEAD"; [ "$now" = "$head" ] || exit ${exits.changed}
 export GIT_INDEX_FILE="$index.clt"
+trap '[ "$(git rev-parse HEAD)" = $new ] && mv -f "$index.clt" "$index"; exit 1' TERM
 bring() { git read-tree -m -u --no-recurse-submodules "$1" "$2" </dev/null; }
 bring $old $files 2>/dev/null || { git update-index -q --refresh >/dev/null; bring $old $files; } || exit ${exits.refused}
 git update-index -z --index-info && git -c core.filesRefLockTimeout=1000 update-ref -m 'clt: land a task' "$ref" $new $old || {
