@@ -1,14 +1,16 @@
 /** Finds the person's files that stand in the way of bringing a commit into their checkout. */
-import { lstatSync } from "node:fs";
+import { lstatSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { git, gitLine } from "./git.ts";
 import type { Dirty } from "./repository.ts";
 import { isAbsent, literally, type FileChange } from "./trees.ts";
 
-function kindAt(top: string, path: string): "file" | "folder" | "other" | null {
+const symlink = "120000";
+
+function kindAt(top: string, path: string): "file" | "folder" | "link" | "other" | null {
   try {
     const stat = lstatSync(join(top, path));
-    return stat.isFile() ? "file" : stat.isDirectory() ? "folder" : "other";
+    return stat.isFile() ? "file" : stat.isDirectory() ? "folder" : stat.isSymbolicLink() ? "link" : "other";
   } catch {
     return null;
   }
@@ -28,7 +30,11 @@ async function isTaken(top: string, path: string, removed: ReadonlySet<string>):
 
 async function isAlready(top: string, { path, after }: FileChange): Promise<boolean> {
   const kind = kindAt(top, path);
-  if (isAbsent(after)) return kind === null;
+  if (isAbsent(after)) return kind === null || kind === "folder";
+  if (after.mode === symlink) {
+    const stdin = kind === "link" && readlinkSync(join(top, path));
+    return stdin !== false && (await gitLine(top, ["hash-object", "--stdin"], { stdin })) === after.id;
+  }
   return kind === "file" && (await gitLine(top, ["hash-object", "--", path])) === after.id;
 }
 
