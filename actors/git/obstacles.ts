@@ -3,7 +3,7 @@ import { lstatSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { git, gitLine } from "./git.ts";
 import type { Dirty } from "./repository.ts";
-import { isAbsent, literally, type FileChange } from "./trees.ts";
+import { isAbsent, isUnder, literally, type FileChange } from "./trees.ts";
 
 const symlink = "120000";
 
@@ -20,6 +20,9 @@ const ancestorsOf = (path: string): string[] => [...path.matchAll(/\//g)].map(({
 
 /** Git would overwrite an ignored file without a word, so a new path is looked at directly. */
 async function isTaken(top: string, path: string, removed: ReadonlySet<string>): Promise<boolean> {
+  // A name that is not UTF-8 has lost bytes on its way here, so only Git can look for it.
+  if (path.includes("\uFFFD"))
+    return (await git(top, ["ls-files", "-z", "--others"])).stdout.split("\0").some((other) => isUnder(other, path));
   const above = ancestorsOf(path).find((folder) => kindAt(top, folder) !== "folder");
   if (above !== undefined) return kindAt(top, above) !== null && !removed.has(above);
   const kind = kindAt(top, path);
