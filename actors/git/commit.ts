@@ -34,6 +34,16 @@ async function workIn(worktree: Worktree, patch: Patch, tree: string): Promise<s
   return entries.length === 0 ? patch.to : treeWith(worktree.root, worktree.top, patch.to, entries);
 }
 
+/** With no key named, GPG is asked for the committer's. That is us, and the key is the person's. */
+async function personsKey({ top, options }: Worktree): Promise<Record<string, string>> {
+  const wanted = "^(user\\.(name|email|signingkey)|gpg\\.format)$";
+  const listed = await gitLine(top, ["config", "--get-regexp", wanted], { ...options, accept: [1] });
+  const set = new Map([...listed.matchAll(/^(\S+) (.*)/gm)].map(([, key, value]) => [key, value]));
+  const email = set.get("user.email");
+  if (!email || set.has("user.signingkey") || set.get("gpg.format") === "ssh") return {};
+  return { "user.signingKey": `${set.get("user.name") ?? ""} <${email}>`.trim() };
+}
+
 export async function commit(
   worktree: Worktree,
   patch: Patch,
@@ -43,9 +53,15 @@ export async function commit(
 ): Promise<Committed> {
   const { top, repository, options } = worktree;
   await worktree.hold(patch);
-  if (!(await stageMove(worktree, move)) && patch.from === patch.to) return { kind: "empty" };
+  const [hasMoved, key] = await Promise.all([stageMove(worktree, move), personsKey(worktree)]);
+  if (!hasMoved && patch.from === patch.to) return { kind: "empty" };
 
-  const config = Object.entries({ ...options.config, "core.hooksPath": repository.hooks, "maintenance.auto": "false" });
+  const config = Object.entries({
+    ...options.config,
+    ...key,
+    "core.hooksPath": repository.hooks,
+    "maintenance.auto": "false",
+  });
   const argv = [
     "git",
     ...config.flatMap(([key, value]) => ["-c", `${key}=${value}`]),
