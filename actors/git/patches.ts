@@ -24,7 +24,9 @@ const fromProject = ({ repository: { prefix } }: Worktree, changes: readonly Fil
 /** A file that an earlier task left ignored shows up as new when this one changes what is ignored. */
 async function carriedOver(worktree: Worktree, patch: Patch, tree: string, takenAt: number): Promise<string[]> {
   const changes = await changesBetween(worktree.top, patch.to, tree);
-  const isOld = (path: string) => lstatSync(join(worktree.top, path)).ctimeMs < takenAt - clockSlackMs;
+  // A name that is not UTF-8 cannot be looked up.
+  const changedAt = (path: string) => lstatSync(join(worktree.top, path), { throwIfNoEntry: false })?.ctimeMs;
+  const isOld = (path: string) => (changedAt(path) ?? Infinity) < takenAt - clockSlackMs;
   return changes.flatMap(({ path, before }) => (isAbsent(before) && isOld(path) ? path : []));
 }
 
