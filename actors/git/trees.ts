@@ -54,7 +54,7 @@ export async function readHead(
   cwd: string,
   options: GitOptions,
 ): Promise<{ commit: string; parents: string[]; changes: readonly FileChange[] }> {
-  const { stdout } = await git(cwd, [...raw, "--always", "--parents", "HEAD"], options);
+  const { stdout } = await git(cwd, [...raw, "--always", "--parents", "HEAD", "--"], options);
   const [commit = "", ...parents] = (/^[\da-f ]+/.exec(stdout)?.[0] ?? "").split(" ");
   return { commit, parents, changes: parents.length === 1 ? readChanges(parents[0] ?? "", commit, stdout) : [] };
 }
