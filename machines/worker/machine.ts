@@ -117,7 +117,9 @@ const nextIs =
   ({ context }: { context: Work }) =>
     context.next.kind === kind;
 
-const atStep = ({ next, run }: Work) => (next.kind === "step" && run ? stepOf(run).kind : null);
+/** A gate has no steps, so an approved one is at none while it waits for its turn to land. */
+const atStep = ({ next, run }: Work) =>
+  next.kind === "step" && run && run.plan.type !== "gate" ? stepOf(run).kind : null;
 
 const noteHalt = machine.assign(({ context, event }) =>
   (event.type === "halt" || event.type === "taken") && context.halt?.kind !== "release" ? { halt: event.halt } : {},
