@@ -120,7 +120,8 @@ function restore(plan: Schedule, { lost }: Scan): Schedule | null {
     (sum, work) => withTask(sum, statusOf(work, "waiting", "It is being restored.")),
     plan.context,
   );
-  return { ...plan, context, spawn: lost };
+  // Those that have a job slot and ports must say so before another is given them.
+  return { ...plan, context, spawn: lost.toSorted((a, b) => Number(!a.run) - Number(!b.run)) };
 }
 
 /** The person wins: what they did to a started card is applied before anything else. */
