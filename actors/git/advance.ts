@@ -122,13 +122,16 @@ async function advanceCheckout(
   const { top, gitDir } = checkout;
   const { branch, old, commit } = wanted;
   const board = boardOf(checkout);
+  // In any other checkout, the board's files are files like the rest.
+  const isProjects = top === (await repositoryOf(root)).top;
+  const isOnBoard = (path: string) => isProjects && isUnder(path, board);
   const [changes] = await Promise.all([changesBetween(top, old, commit), awaitIndex(checkout)]);
   const index = join(gitDir, "index");
   const copy = copyIndex(index, `${index}.clt`);
   try {
     requireAtRest(checkout);
     const headFile = readText(join(gitDir, "HEAD"))?.trim() ?? "";
-    const code = changes.filter(({ path }) => !isUnder(path, board));
+    const code = changes.filter(({ path }) => !isOnBoard(path));
     const paths = code.length > pathspecsMax ? [] : ["--", ...[board, ...code.map(({ path }) => path)].map(literally)];
     const {
       head,
@@ -138,16 +141,16 @@ async function advanceCheckout(
       index: copy,
     });
     if (head !== old || current !== branchName(branch)) return false;
-    const { inTheWay, present } = await findObstacles(top, code, dirty, new Set(wanted.own));
+    const { inTheWay, present } = await findObstacles(top, code, dirty, new Set(isProjects ? wanted.own : []));
     if (inTheWay.length > 0)
       throw new Failure("git", `Your own changes to ${listed(inTheWay)} are in the way.`, "Commit, move or undo them.");
 
     // The board's files are the person's and the worker's to write. Only the index learns of the commit's version.
-    const onBoard = changes.filter(({ path }) => isUnder(path, board));
+    const onBoard = changes.filter(({ path }) => isOnBoard(path));
     const unwritten = [...present, ...onBoard].map(({ path, before }) => [path, before] as const);
-    const files = (present.length === 0 && wanted.files) || (await treeWith(root, top, commit, unwritten));
-    const hasStagedBoard =
-      onBoard.length > 0 && dirty.some(({ path, staged }) => staged !== null && isUnder(path, board));
+    const files =
+      (isProjects && present.length === 0 && wanted.files) || (await treeWith(root, top, commit, unwritten));
+    const hasStagedBoard = onBoard.length > 0 && dirty.some(({ path, staged }) => staged !== null && isOnBoard(path));
     const staged = hasStagedBoard ? await gitLine(top, ["write-tree"], { index: copy }) : null;
     // Writing a tree changes the index that it is written from.
     if (staged && !(await isUnchanged(top, staged, copyIndex(index, copy)))) return false;
