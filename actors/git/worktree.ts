@@ -74,7 +74,12 @@ export class Worktree {
 
   /** With the ceiling, Git cannot fall through to some repository above, should the link be lost. */
   get options(): GitOptions {
-    return { ceiling: this.home, config: existsSync(this.excludes) ? { "core.excludesFile": this.excludes } : {} };
+    // With safecrlf, Git would refuse to record work for its line endings.
+    const config = {
+      "core.safecrlf": "false",
+      ...(existsSync(this.excludes) && { "core.excludesFile": this.excludes }),
+    };
+    return { ceiling: this.home, config };
   }
 
   git(args: readonly string[], options?: GitOptions) {
