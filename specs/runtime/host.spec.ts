@@ -147,3 +147,27 @@ describe("L3: versions", () => {
     expect(notesOf(it.host, "root")).toMatchObject([{ type: "child.failed", child: "old" }]);
   });
 });
+
+test("an effect that only looks starts before its commit, and any other does not", async () => {
+  const isOwed = (name) =>
+    it.store
+      .load()
+      .rows.get("root")
+      .effects.some(({ params }) => params === name);
+  const seen = [];
+  const perform = (name) => (seen.push([name, isOwed(name)]), never());
+  const it = await bench({
+    puppet: { ...kindOf({ work: perform }), onlyLooks: ({ params }) => params.startsWith("look") },
+  });
+  await it.tell("root", doing(work("look")));
+  await it.clock.pass(1_000);
+  expect(isOwed("look")).toBe(true);
+  await it.tell("root", doing(work("paint")));
+  await it.tell("root", doing(work("look again"), work("sand")));
+  expect(seen).toEqual([
+    ["look", false],
+    ["paint", true],
+    ["look again", true],
+    ["sand", true],
+  ]);
+});

@@ -12,7 +12,16 @@ const fakes = {
   "actors/board/root.ts": "board",
   "actors/config/registry.ts": "config",
   "actors/config/settings.ts": "config",
+  "actors/board/mirror.ts": "worktree",
+  "actors/git/advance.ts": "branches",
+  "actors/git/commit.ts": "worktree",
+  "actors/git/kept.ts": "kept",
+  "actors/git/patches.ts": "worktree",
+  "actors/git/provisions.ts": "worktree",
+  "actors/git/repository.ts": "branches",
   "actors/git/snapshots.ts": "snapshots",
+  "actors/git/trees.ts": "branches",
+  "actors/git/worktree.ts": "worktree",
   "actors/guardian/runners/local.ts": "runner",
 };
 

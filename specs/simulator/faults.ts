@@ -1,5 +1,6 @@
 /** The daemon's lives, and all that goes wrong around it. */
 import { Daemon } from "../../actors/daemon/daemon.ts";
+import { pushAsColleague } from "./committers.ts";
 import { hour, minute, second, world } from "./world.ts";
 
 export function startDaemon() {
@@ -23,13 +24,14 @@ export function startDaemon() {
 
 const anyProcess = () => world.pick(world.processes.alive());
 
+const pushing = () => [...world.projects.values()].filter(({ settings }) => settings.git === "push");
+
 const faults = {
   "kill -9": () => world.life?.kill(),
   "store is backed up": () => world.store.backUp(),
   "store is lost"() {
     world.life?.kill();
     world.store.lose();
-    world.invariants.storeLost();
   },
   "disk fills": () => (world.diskFullUntil = world.now + world.delay(20 * second)),
   "agent is killed": () => anyProcess()?.exit(137),
@@ -37,14 +39,19 @@ const faults = {
   "machine reboots"() {
     world.life?.kill();
     world.processes.reboot();
+    for (const { repo } of world.projects.values()) repo.calls.clear();
   },
   "machine sleeps": () => world.suspend(hour),
+  "remote goes away": () => pushing().forEach(({ repo }) => (repo.remoteDownUntil = world.now + world.delay(hour))),
+  "colleague pushes": () => pushing().forEach(pushAsColleague),
 };
 
 /** Each seed has only some kinds of fault: with all at once, the rarer paths would never be reached. */
 export function chooseFaults() {
   const chosen = Object.keys(faults).filter(() => world.chance(0.6));
   world.deathRate = world.pick([0, 0.002, 0.01, 0.03]);
+  world.gitDeathRate = world.pick([0, 0.01, 0.04]);
+  world.losesStore = chosen.includes("store is lost");
   return () => {
     const name = world.pick(chosen);
     if (!name) return;

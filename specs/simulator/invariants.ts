@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { checkpointedTasks } from "../../actors/state/runs.ts";
 import { isDone } from "../../machines/rules/task.ts";
 import { fingerprintOf } from "./fakes/board.ts";
-import { treeOf } from "./fakes/snapshots.ts";
+import { checkedOn, GitInvariants, passed } from "./git-invariants.ts";
 import { unavailable } from "./scripts.ts";
 import { world } from "./world.ts";
 
@@ -20,9 +20,25 @@ export class Invariants {
   #attempts = new Map();
   #withdrawn = new Set();
 
+  taskOf = (id) => this.#task(this.#titles.get(id));
+  git = new GitInvariants(this.taskOf);
+
   #task(title) {
-    if (!this.#tasks.has(title)) this.#tasks.set(title, { asks: 0, adds: 0, processes: [] });
+    if (!this.#tasks.has(title)) {
+      const counts = { asks: 0, adds: 0, starts: 0, commits: 0 };
+      this.#tasks.set(title, { title, ...counts, options: {}, mutex: [], processes: [], wrote: new Set() });
+    }
     return this.#tasks.get(title);
+  }
+
+  created({ title, options, subtasks }) {
+    const needsPerson = subtasks !== null || options.type === "gate" || options.review;
+    Object.assign(this.#task(title), { options, needsPerson, mutex: options.mutex ?? [] });
+  }
+
+  edited(id, path) {
+    this.git.workOf(id).edits.push(path);
+    this.taskOf(id).wrote.add(path);
   }
 
   /** A person's word lets a task run once more. */
@@ -54,6 +70,7 @@ export class Invariants {
   storeLost() {
     this.hasLostStore = true;
     this.#attempts.clear();
+    this.git.rows.clear();
     // A task whose checkpoint has gone has ended, though no commit will now say so.
     const started = [...world.projects.keys()].flatMap(checkpointedTasks);
     for (const id of this.#withdrawn) if (!started.includes(id)) this.#withdrawn.delete(id);
@@ -69,7 +86,7 @@ export class Invariants {
     const title = this.#titles.get(spec.task);
     const task = this.#task(title);
     world.assert(!folder.claimed, `${name} was launched twice`);
-    world.assert(!alive.some((other) => other.project === project), `${name} started beside another in its checkout`);
+    this.git.starting(folder);
     world.assert(alive.length < world.jobs, `${name} started past the job cap`);
     const unrecognised = task.startedWithNotes && project.stash;
     world.assert(!task.stopped || unrecognised, `${name} started after a person had stopped its task`);
@@ -79,7 +96,8 @@ export class Invariants {
     const own = task.processes.filter((other) => other.spec.job.kind === spec.job.kind);
     if (spec.job.kind === "command") world.assert(own.length <= 1 + task.asks, `${name} ran a command again unasked`);
     if (spec.job.kind !== "agent") return;
-    world.assert(project.rescues.has(`${spec.task}/${spec.generation}`), `${name} started with no rescue ref`);
+    const rescued = spec.tree !== "checkout" || project.rescues.has(`${spec.task}/${spec.generation}`);
+    world.assert(rescued, `${name} started with no rescue ref`);
     const runs = new Set(own.map((other) => `${other.spec.task}/${other.spec.generation}`));
     world.assert(runs.size <= project.settings.attempts * (1 + task.asks), `${name} is past its task's attempts`);
   }
@@ -118,23 +136,30 @@ export class Invariants {
     world.assert(status === "todo" || status === "doing", `"${title}" was taken out of ${status}`);
     world.assert(!task.blocked, `"${title}" was moved though a person had blocked it`);
     task.finished ||= change.status === "done";
-    if (change.status === "done") return this.#finishing(project, card, task, change.note.text);
+    if (change.status === "done") return this.#finishing(project, task, change.id, change.note.text);
     const waits = card.dependencies.some((id) => !project.board.byId(id) || !isDone(project.board.byId(id)));
     // A person may name a finished task that Git has put back, whatever it depends on.
     world.assert(!waits || (task.finished && task.asks > 0), `"${title}" started before its dependency was done`);
   }
 
-  #finishing(project, { title, options, subtasks }, { approved, processes }, note) {
-    const passed = ({ end }) => end?.kind === "exited" && end.code === 0;
+  isEarned({ options, needsPerson, approved, processes }) {
     const work = processes.findLast(({ spec, end }) => spec.job.kind !== "check" && end?.kind !== "cancelled");
-    const earned = work && (options.type === "command" ? passed(work) : work.reported);
-    const needsPerson = subtasks || options.type === "gate" || options.review;
-    world.assert(approved || (earned && !needsPerson), `"${title}" is Done with no report or approval`);
-    world.assert(!processes.some(({ alive }) => alive), `"${title}" is Done while its process lives`);
-    const { verify } = project.settings;
-    const passedHere = (command) =>
-      processes.some((one) => one.spec.job.command === command && one.tree === treeOf(project) && passed(one));
-    const checked = verify.length > 0 && verify.every(passedHere);
+    return approved || (!needsPerson && work && (options.type === "command" ? passed(work) : work.reported));
+  }
+
+  #finishing(project, task, id, note) {
+    const { title, options, approved, processes } = task;
+    const { repo, settings } = project;
+    const { verify } = settings;
+    world.assert(this.git.workOf(id).landed || this.isEarned(task), `"${title}" is Done with no report or approval`);
+    world.assert(
+      !processes.some(({ alive, spec }) => alive && spec.task === id),
+      `"${title}" is Done while its process lives`,
+    );
+    const checked =
+      settings.git === "off"
+        ? checkedOn(project, task, repo.tree(repo.checkout.files))
+        : this.git.finishing(project, id);
     const excused = note.includes("(no checks)")
       ? verify.length === 0 || options.type === "gate"
       : approved && note.includes("(checks waived)");
@@ -162,6 +187,7 @@ export class Invariants {
       }
       this.#attempts.set(actor, attempts);
     }
+    this.git.committed(rows);
   }
 
   settled() {
@@ -170,17 +196,20 @@ export class Invariants {
     world.assert(holders.length + queue.length === 0, `a job slot is still held or wanted: ${holders}`);
     for (const [id, { kind, effects }] of tree.host.rows)
       world.assert(effects.length === 0 && ["daemon", "project"].includes(kind), `${id} is left over`);
-    for (const { root, inGit, edits, kept } of world.projects.values()) {
+    for (const project of world.projects.values()) {
+      const { root, inGit, edits, repo } = project;
       world.assert(checkpointedTasks(root).length === 0, `a checkpoint is left over in ${root}`);
-      const onRefs = [...kept.values()].flat();
-      const unkept = edits.filter((name) => !name.startsWith("personal") && !onRefs.includes(name));
+      const trees = [...repo.refs.values(), repo.branch, repo.remote].map(repo.files);
+      const unkept = edits.flatMap(({ path }) => (trees.some((files) => path in files) ? [] : path));
       world.assert(!inGit || unkept.length === 0, `work in ${root} is on no ref: ${unkept}`);
+      this.git.settled(project);
     }
     for (const text of this.followUps) world.assert(this.#task(text).adds > 0, `"${text}" never reached the board`);
   }
 }
 
-function describe({ type, task, halt, scan, worker, event, order }) {
+function describe({ type, task, halt, scan, worker, event, order, next, patch }) {
+  if (type === "done") return `${type} ${JSON.stringify({ next, patch })}`;
   const detail = task?.phase ? `${task.id} ${task.phase}: ${task.reason}` : (halt?.kind ?? worker ?? event?.type);
   if (scan) return `${type} ${JSON.stringify({ ...scan, lost: scan.lost.map(({ id }) => id) })}`;
   return `${type} ${detail ?? order?.id ?? ""}`;

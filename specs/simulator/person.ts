@@ -1,14 +1,14 @@
 /** A person at the command line, through the real operations, and in an editor. */
-import { approve, reject, resume, stop } from "../../actors/operations/runs/control.ts";
+import { approve, reject } from "../../actors/operations/review/decide.ts";
+import { resume, stop } from "../../actors/operations/runs/control.ts";
 import { run } from "../../actors/operations/runs/run.ts";
 import { Standing } from "../../actors/operations/runs/standing.ts";
 import { forgetFinished } from "../../actors/state/published.ts";
 import { isStarted, leaveRequest } from "../../actors/state/requests.ts";
-import { isActive } from "../../machines/rules/status.ts";
 import { isDone } from "../../machines/rules/task.ts";
 import { errnoOf, Failure } from "../../runtime/errors.ts";
+import { commitInCheckout, editCheckout, isCheckoutFree, pull } from "./committers.ts";
 import { newTaskId, withSubtasks } from "./fakes/board.ts";
-import { edit } from "./scripts.ts";
 import { world } from "./world.ts";
 
 const operations = { run, stop, resume, approve, reject };
@@ -25,6 +25,7 @@ const whims = {
   remove: 0.5,
   stash: 1,
   edit: 2,
+  commit: 2,
 };
 
 const refOf = ({ id, title }) => (id === null ? { title } : { id });
@@ -110,12 +111,15 @@ export class Person {
     world.invariants.stashed(project);
   }
 
-  /** Only between tasks: with Git off, nothing can tell a person's edit during a run from the agent's. */
   edit(project) {
-    const tasks = world.life?.daemon.tree.project(project.root)?.tasks;
-    if (!tasks || Object.values(tasks).some(isActive) || world.invariants.hasLostStore) return;
-    world.log("person edits", project.root);
-    edit(project, "personal");
+    if (isCheckoutFree(project)) editCheckout(project);
+  }
+
+  commit(project) {
+    const { git } = project.settings;
+    if (git === "off" || !isCheckoutFree(project)) return;
+    commitInCheckout(project);
+    if (git === "push" && world.chance(0.5)) pull(project, world.chance(0.7));
   }
 
   /** Does what `clt why` would suggest, for one task that waits for a person. Returns whether there was one. */
@@ -127,12 +131,14 @@ export class Person {
 
   #answer(project, target) {
     const { card, readiness } = target;
-    const { state, started, next } = readiness;
+    const { state, started, next, reason } = readiness;
     const task = refOf(target);
     const gone = card?.dependencies.some((id) => !project.board.byId(id));
     if (state === "done") return false;
     if (gone) project.board.change(card, { options: { ...card.options, after: [] } });
     else if (card?.status === "backlog") this.move(project, card, "todo", false);
+    // Another run in the checkout would meet the same conflict.
+    else if (state === "blocked" && started && reason.includes("still in the checkout")) this.#giveUp(project, target);
     else if (state === "review" && !started) this.move(project, card, "done", false);
     else if (state === "review" && world.faulty && world.chance(0.3))
       this.#call(project, "reject", { task, reason: `Try again (${this.#made})`, follow: true }, target);
@@ -143,6 +149,11 @@ export class Person {
       this.runOne(project, card);
     else return false;
     return true;
+  }
+
+  #giveUp(project, target) {
+    if (target.card) return this.move(project, target.card, "backlog", false);
+    this.#request(project, target, { action: "release" });
   }
 
   /** A command that lost its daemon asks the next one again, under the same id. */

@@ -1,6 +1,7 @@
 /** One seed: generate projects, let faults and a person loose on them, then stop the faults and see it all settle. */
 import { keys } from "../../actors/config/keys.ts";
 import { isDone } from "../../machines/rules/task.ts";
+import { clearTheWay, isInTheWay } from "./committers.ts";
 import { Board, newTaskId } from "./fakes/board.ts";
 import { Disk } from "./fakes/files.ts";
 import { ProcessTable } from "./fakes/runner.ts";
@@ -8,6 +9,7 @@ import { Store } from "./fakes/store.ts";
 import { chooseFaults, startDaemon } from "./faults.ts";
 import { Invariants } from "./invariants.ts";
 import { Person } from "./person.ts";
+import { Repository } from "./repository.ts";
 import { hour, minute, second, world, World } from "./world.ts";
 
 const defaults = Object.fromEntries(Object.entries(keys).map(([field, { initial }]) => [field, initial]));
@@ -19,28 +21,50 @@ function addTask(board, text, parent) {
   const options = {
     ...((type === "command" || type === "gate") && { type }),
     ...(type === "agent" && world.chance(0.15) && { review: true }),
+    ...(world.chance(0.25) && { mutex: [world.pick(["db", "db", "gpu"])] }),
+    ...(world.chance(0.12) && { isolation: "inplace" }),
     ...(earlier && !parent && world.chance(0.4) && { after: [earlier.id] }),
   };
   const draft = { text: `${text} ${type}`, options, goal: type === "goal", id: world.chance(0.5) ? newTaskId() : null };
   const card = board.add("todo", draft, parent);
+  world.invariants.created(card);
   for (let left = draft.goal ? world.between(1, 2) : 0; left > 0; left--) addTask(board, `${text}.${left}`, card);
 }
 
 function addProject(name, tasks) {
   const root = `/${name}`;
   const board = new Board(root);
-  for (let number = 1; number <= tasks; number++) addTask(board, `${name}${number}`);
+  const git = world.weighted({ off: 2, commit: 3, push: 3 });
+  const parallel = world.between(1, 4);
+  const count = tasks + Number(git !== "off" && parallel > 1);
+  for (let number = 1; number <= count; number++) addTask(board, `${name}${number}`);
   const settings = {
     ...defaults,
-    verify: world.pick([[], ["test"], ["test"], ["lint", "test"]]),
+    verify: world.pick([[], ["test"], ["test"], ["lint", "test"]]).map((check) => `${check}-${name}`),
     attempts: world.between(1, 3),
     repairs: world.between(0, 2),
     followUps: world.between(0, 2),
     stallTimeout: 600,
     recheck: 30,
+    git,
+    parallel,
+    setup: git !== "off" && world.chance(0.2) ? ["install"] : [],
   };
-  const git = { inGit: world.chance(0.9), edits: [], rescues: new Set(), kept: new Map(), committed: board.records };
-  world.projects.set(root, { root, board, settings, registered: world.chance(0.7), ...git });
+  world.projects.set(root, {
+    root,
+    board,
+    settings,
+    registered: world.chance(0.7),
+    repo: new Repository(),
+    inGit: git !== "off" || world.chance(0.9),
+    hasInPlace: git === "off" || board.all().some(({ options }) => options.isolation === "inplace"),
+    boardTracked: world.chance(0.7),
+    hook: world.pick([null, null, null, "refuses", "rewrites", "rewrites and refuses"]),
+    committed: board.records,
+    changes: 0,
+    edits: [],
+    rescues: new Set(),
+  });
 }
 
 /** Half of the moments fall just after the daemon has decided something, where the races are. */
@@ -53,7 +77,7 @@ async function nextMoment() {
 async function misbehave() {
   const fault = chooseFaults();
   for (const project of world.projects.values()) world.person.run(project);
-  for (let left = world.between(5, 30); left > 0; left--) {
+  for (let left = world.between(5, 24); left > 0; left--) {
     await nextMoment();
     world.after(0, world.chance(0.35) ? fault : () => world.person.act());
   }
@@ -62,6 +86,8 @@ async function misbehave() {
 
 const isQuiet = () =>
   world.life && world.person.calls.size === 0 && !world.life.daemon.isBusy() && world.processes.alive().length === 0;
+
+const needsPerson = () => isQuiet() || [...world.projects.values()].some(isInTheWay);
 
 const unfinished = ({ root, board }) => [
   ...board.all().flatMap((card) => (isDone(card) ? [] : `${card.title} in ${card.status}`)),
@@ -75,7 +101,9 @@ async function settle() {
   let open = [...world.projects.values()];
   for (const project of open) world.person.run(project);
   for (let round = 0; !world.violation; round++) {
-    world.assert(await world.runUntil(isQuiet, 12 * hour), "the system never comes to rest");
+    world.assert(await world.runUntil(needsPerson, 12 * hour), "the system never comes to rest");
+    for (const project of world.projects.values()) if (isInTheWay(project)) clearTheWay(project);
+    if (!isQuiet()) continue;
     open = [...world.projects.values()].filter((project) => unfinished(project).length > 0);
     if (open.length === 0) return world.invariants.settled();
     world.assert(round < roundsMax, `no answer moves these on: ${open.flatMap(unfinished).join(", ")}`);
@@ -94,11 +122,11 @@ export async function simulate(seed, options) {
     invariants: new Invariants(),
     person: new Person(),
     projects: new Map(),
-    jobs: world.between(1, 2),
+    jobs: world.between(1, 4),
     serving: world.chance(0.4),
   });
-  const names = ["a", "b", "c"].slice(0, world.pick([1, 1, 2, 3]));
-  for (const name of names) addProject(name, world.between(1, 4 - names.length));
+  const names = ["a", "b", "c"].slice(0, world.pick([1, 1, 1, 1, 2, 2, 3]));
+  for (const name of names) addProject(name, world.between(1, names.length > 1 ? 1 : 3));
   try {
     startDaemon();
     await misbehave();

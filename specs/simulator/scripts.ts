@@ -1,5 +1,5 @@
 /** What a simulated process does. Agents speak Codex's stream, so the real reader and diagnosis are in play. */
-import { editsIn, treeOf } from "./fakes/snapshots.ts";
+import { hasMarker, withoutBoard } from "./repository.ts";
 import { minute, world } from "./world.ts";
 
 export const longestProcessMs = 2 * minute;
@@ -37,28 +37,43 @@ export function scriptFor(folder) {
   return { agent, command, check }[folder.spec.job.kind](folder, durationMs);
 }
 
-export const edit = (project, kind = "edit") => project.edits.push(`${kind}${project.edits.length}`);
+/** Each edit adds a file of its own, by which it can be followed. Some also change the file that all share. */
+function edit({ project, place, spec }, kind = "edit") {
+  const path = `${kind}${project.changes++}`;
+  const shares = hasMarker(place.files.shared) ? !world.faulty || world.chance(0.7) : world.chance(0.35);
+  place.files = { ...place.files, [path]: path, ...(shares && { shared: path }) };
+  project.edits.push({ path, task: spec.task });
+  world.invariants.edited(spec.task, path);
+}
+
+const numberOf = (path) => Number(path.replace(/\D/g, ""));
+
+/** Whichever came last decides, so two tasks can pass alone and fail together. */
+const isBroken = (files) =>
+  Object.keys(files)
+    .filter((path) => /^(bug|fix)/.test(path))
+    .sort((a, b) => numberOf(b) - numberOf(a))[0]
+    ?.startsWith("bug");
 
 function command(folder, durationMs) {
   const fails = world.faulty && world.chance(0.25);
-  folder.later(durationMs / 2, () => edit(folder.project));
+  folder.later(durationMs / 2, () => edit(folder));
   folder.later(durationMs, () => folder.exit(fails ? world.between(1, 9) : 0));
   return fails ? "command fails" : "command passes";
 }
 
 function check(folder, durationMs) {
-  const { project, spec } = folder;
-  folder.tree = spec.tree === "base" ? project.base : treeOf(project);
-  const broken = editsIn(folder.tree)
-    .findLast((name) => /^(bug|fix)/.test(name))
-    ?.startsWith("bug");
-  const fails = world.faulty && (broken || world.chance(0.05));
+  const { project, spec, place } = folder;
+  folder.tree = project.repo.tree(withoutBoard(place.files));
+  const fails = world.faulty && ((spec.job.command !== "install" && isBroken(place.files)) || world.chance(0.05));
+  if (spec.tree.folder && spec.job.command === project.settings.verify.at(-1))
+    folder.later(durationMs / 2, () => (place.files = { ...place.files, coverage: folder.name }));
   folder.later(durationMs, () => folder.exit(fails ? 1 : 0));
-  return `${spec.tree === "base" ? "baseline" : "check"} ${fails ? "fails" : "passes"}`;
+  return `${/baseline|setup/.exec(spec.name)?.[0] ?? "check"} ${fails ? "fails" : "passes"}`;
 }
 
 function agent(folder, durationMs) {
-  const { project, spec } = folder;
+  const { spec } = folder;
   const say = (event) => (folder.stdout += `${JSON.stringify(event)}\n`);
   const message = (text) => say({ type: "item.completed", item: { type: "agent_message", text } });
   const script = world.faulty ? world.weighted(agentScripts) : "completes";
@@ -73,15 +88,16 @@ function agent(folder, durationMs) {
   if (!unavailable.includes(script)) {
     folder.later(durationMs / 2, () => {
       message("Working.");
-      if (script === "breaks") edit(project, "bug");
-      else if (world.chance(0.85)) edit(project, world.pick(["edit", "fix"]));
+      if (script === "breaks") edit(folder, "bug");
+      else if (!world.faulty || world.chance(0.85)) edit(folder, world.pick(["edit", "fix"]));
       if (world.faulty && world.chance(0.2)) sendMail(folder);
     });
   }
   folder.later(durationMs, () => {
     if (script in failures) say({ type: "turn.failed", error: { message: failures[script] } });
     if (script in lastWords) {
-      message(lastWords[script]);
+      const named = ["shared", ...world.invariants.git.workOf(spec.task).edits].map((path) => `FILE: ${path}`);
+      message([...named, lastWords[script]].join("\n"));
       say({ type: "turn.completed" });
       folder.reported = lastWords[script].startsWith("COMPLETED");
     }

@@ -11,6 +11,22 @@ const seeds = Number(CLT_SEEDS);
 const folder = mkdtempSync(join(tmpdir(), "clt-"));
 const program = join(folder, "simulator.mjs");
 
+const keptEffects = ["committing", "moving the branch", "pushing", "fetching"];
+const gitEffects = ["taking a worktree", "resetting a worktree", "capturing", "pinning", "rebasing", ...keptEffects];
+const crashes = [
+  ...gitEffects.flatMap((kind) => [`crash before ${kind}`, `crash after ${kind}`]),
+  ...keptEffects.flatMap((kind) => [`crash during ${kind}`, `orphan finishes ${kind}`]),
+];
+const rareInGit = [
+  "side by side",
+  "rebase conflicts",
+  "hook refuses",
+  "hook rewrites",
+  "file is in the way",
+  "person pushes",
+  "push goes through but says it failed",
+];
+
 beforeAll(() => buildSimulator(program));
 afterAll(() => rmSync(folder, { recursive: true }));
 
@@ -37,7 +53,7 @@ describe.skipIf(CLT_SEED)("the simulator", () => {
     expect(passed).toBe(seeds);
     // Passing says little unless the rare paths were walked.
     const rare = ["store is lost", "process lost", "process stalls", "process baseline fails", "stale mail"];
-    if (seeds >= 2_000) expect(Object.keys(counts)).toEqual(expect.arrayContaining(rare));
+    if (seeds >= 2_000) expect([...rare, ...rareInGit, ...crashes].filter((what) => !counts[what])).toEqual([]);
   });
 
   test("a seed gives the same history alone as after others", async () => {
@@ -53,7 +69,8 @@ describe.skipIf(CLT_SEED)("the simulator", () => {
     ["a runner with no launch claim", "claim", "was launched twice"],
     ["a runner that takes a lost process for a success", "guess", "an end that it did not have"],
     ["a rescue that records nothing", "rescue", "no rescue ref"],
-  ])("it catches %s", async (_, sabotage, broken) => {
+    ["a finalizer that does not look for the task's commit", "look-up", "has landed a second commit"],
+  ])("it catches %s", { timeout: 180_000 }, async (_, sabotage, broken) => {
     const { failures } = await simulate({ count: 2_000, sabotage, failuresMax: 1 });
     expect(failures).toEqual([expect.stringMatching(new RegExp(`^CLT_SEED=\\d+: .*${broken}`))]);
   });

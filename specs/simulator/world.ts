@@ -18,6 +18,8 @@ export class World {
   faulty = true;
   /** The chance that the daemon dies at any one write. */
   deathRate = 0;
+  /** The same, for each side of a Git effect. */
+  gitDeathRate = 0;
   diskFullUntil = 0;
   violation = null;
   #state;
@@ -97,6 +99,18 @@ export class World {
   mayDie() {
     if (this.#outside) return;
     if (this.life && this.faulty && this.chance(this.deathRate)) this.life.kill();
+    if (!this.life) throw new Died();
+  }
+
+  mayDieAt(moment) {
+    // These come once in a task, and the others many times.
+    const weight = /pushing|moving the branch/.test(moment) ? 8 : 1;
+    if (this.life && this.faulty && this.chance(this.gitDeathRate * weight)) {
+      this.log(`crash ${moment}`);
+      this.life.kill();
+      // Otherwise the store would seldom be lost in the middle of a landing.
+      if (this.losesStore && this.chance(0.2)) this.store.lose();
+    }
     if (!this.life) throw new Died();
   }
 

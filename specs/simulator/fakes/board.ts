@@ -101,6 +101,7 @@ export const addressOf = (card) => card.title;
 export const boardFolders = (root) => [root];
 export const boardStamp = (root) => String(readBoard(root).version);
 export const hasBoard = () => true;
+export const holdsBoard = hasBoard;
 export const requireBoard = () => {};
 
 export async function changeBoard(root, edit) {
@@ -110,8 +111,10 @@ export async function changeBoard(root, edit) {
     board,
     add: (status, draft, parent) =>
       world.write(() => {
-        world.invariants.adding(draft);
-        return board.add(status, draft, parent);
+        // The same check can get a second card once the first is done.
+        const named = draft.text.startsWith("Make the check") ? { ...draft, text: `${draft.text} ${draft.id}` } : draft;
+        world.invariants.adding(named);
+        return board.add(status, named, parent);
       }),
     change: (card, change) =>
       world.write(() => {

@@ -24,6 +24,13 @@ class Folder {
     this.inbox = `${this.run}/inbox`;
   }
 
+  /** Whose files it works on. */
+  get place() {
+    const { repo, base } = this.project;
+    const { tree } = this.spec;
+    return tree.folder ? repo.worktrees.get(tree.folder) : { checkout: repo.checkout, base }[tree];
+  }
+
   get alive() {
     return this.claimed && !this.end;
   }

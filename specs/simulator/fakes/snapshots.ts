@@ -1,13 +1,12 @@
-/** Stands in for actors/git/snapshots.ts. A tree is the list of edits made so far, each a file of its own. */
+/** Stands in for actors/git/snapshots.ts. */
+import { differing, withPaths } from "../repository.ts";
 import { world } from "../world.ts";
-
-export const treeOf = (project) => `tree:${project.edits.join()}`;
-export const editsIn = (tree) => tree.slice("tree:".length).split(",").filter(Boolean);
+import { gitEffect, repoOf } from "./kept.ts";
 
 export async function snapshot(root) {
   await world.latency(100);
-  const project = world.projects.get(root);
-  return project.inGit ? treeOf(project) : null;
+  const { inGit, repo } = world.projects.get(root);
+  return inGit ? repo.tree(repo.checkout.files) : null;
 }
 
 export async function rescue(root, name) {
@@ -17,14 +16,27 @@ export async function rescue(root, name) {
 
 export async function checkOutCopy(root, tree, target) {
   await world.latency(100);
-  world.write(() => (world.projects.get(root).base = tree));
+  world.write(() => (world.projects.get(root).base = { files: repoOf(root).files(tree) }));
   return target;
 }
 
-const editsOf = ({ from, to }) => editsIn(to).slice(editsIn(from).length);
+const pathsOf = ({ files }, { from, to }) => differing(files(from), files(to));
 
-export const changedFiles = async (_root, spans) => spans.flatMap(editsOf);
+export const changedFiles = async (root, spans) => [...new Set(spans.flatMap((span) => pathsOf(repoOf(root), span)))];
 
-export const keepWork = async (root, name, span) =>
-  world.write(() => world.projects.get(root).kept.set(name, editsOf(span)));
+export const keepCommit = (root, name, commit) =>
+  gitEffect("pinning", () => {
+    world.log("pins", `${name} ${commit}`);
+    repoOf(root).refs.set(name, commit);
+    world.invariants.git.workIsKept(root);
+  });
+
+export const keepWork = (root, name, { to }) => keepCommit(root, name, to);
+
+export async function takeBack(root, spans) {
+  const repo = repoOf(root);
+  for (const span of spans.toReversed())
+    repo.checkout.files = withPaths(repo.checkout.files, repo.files(span.from), pathsOf(repo, span));
+}
+
 export const dropIndexes = () => {};

@@ -28,5 +28,6 @@ export class Store {
 
   lose() {
     this.rows = new Map(this.backup);
+    world.invariants.storeLost();
   }
 }
