@@ -64,7 +64,9 @@ export class GitInvariants {
     );
     world.assert(beside.length < project.settings.parallel, `${name} started past \`parallel\``);
     world.assert(!beside.some(sharesMutex), `${name} started while another held its mutex`);
-    world.assert(spec.portBase > 0 && !alive.some(sharesPorts), `${name} has no block of ports to itself`);
+    // With the store lost, one project may start a task before another has said which ports it is using.
+    const known = world.invariants.hasLostStore ? beside : alive;
+    world.assert(spec.portBase > 0 && !known.some(sharesPorts), `${name} has no block of ports to itself`);
     if (beside.length > 0) world.log("side by side", name);
   }
 

@@ -119,6 +119,8 @@ export class Invariants {
     const task = this.#task(text);
     world.assert(!text.startsWith("Stale"), `"${text}" got past the fence`);
     if (this.followUps.has(text)) world.assert(task.adds++ === 0 || this.#touched(task), `"${text}" was added twice`);
+    // A card that a stash took away, and that a run has asked for again, is a new task.
+    if (task.adds > 1) task.asks++;
   }
 
   #touched = (task) => task.asks > 0 || [...world.projects.values()].some(({ stash }) => stash);

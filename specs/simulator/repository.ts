@@ -50,8 +50,8 @@ export class Repository {
 
   commit(parent, files, author, message = "") {
     const id = `c${this.#commits.size}`;
-    const task = /^CLT-Run: (\w+)\/\d+$/m.exec(message)?.[1] ?? null;
-    this.#commits.set(id, { id, parent, tree: this.tree(files), author, task });
+    const [, task = null, run] = /^CLT-Run: (\w+)\/(\d+)$/m.exec(message) ?? [];
+    this.#commits.set(id, { id, parent, tree: this.tree(files), author, task, run: Number(run) });
     return id;
   }
 

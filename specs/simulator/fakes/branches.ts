@@ -22,9 +22,9 @@ function logOf(root, range) {
   return repoOf(root).log(tip, since);
 }
 
-export async function commitOfTask(root, range, task, made) {
+export async function commitOfTask(root, range, task, made, runsBefore = 0) {
   if (world.sabotage === "look-up") return null;
-  return logOf(root, range).find((one) => one.id === made || one.task === task)?.id ?? null;
+  return logOf(root, range).find((one) => one.id === made || (one.task === task && one.run > runsBefore))?.id ?? null;
 }
 
 /** It is only ever asked for those that change the board. */
