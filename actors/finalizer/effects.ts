@@ -91,9 +91,12 @@ async function landedAs(work: Delivering, found: string, tip: Patch, keepers: Ke
 }
 
 /** A commit of this task's on the tip, whichever daemon put it there, is the proof that it has landed. */
-async function findLanded({ root, id, delivery: { target, made } }: Delivering, tip: Patch): Promise<string | null> {
+async function findLanded(
+  { root, id, delivery: { target, made, runsBefore } }: Delivering,
+  tip: Patch,
+): Promise<string | null> {
   if (tip.base === target.origin || tip.base === made?.commit) return tip.base === made?.commit ? tip.base : null;
-  return commitOfTask(root, `${target.origin}..${tip.base}`, id, made?.commit);
+  return commitOfTask(root, `${target.origin}..${tip.base}`, id, made?.commit, runsBefore);
 }
 
 const look: Effect = async (work, keepers) => {

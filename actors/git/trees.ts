@@ -105,20 +105,30 @@ export async function isAncestor(cwd: string, commit: string, of: string): Promi
   );
 }
 
-/** The newest commit in `range` that one of this task's runs made. */
-export async function commitOfTask(cwd: string, range: string, task: string, made?: string): Promise<string | null> {
+/** The newest commit in `range` that one of this task's runs made, after the first `runsBefore`. */
+export async function commitOfTask(
+  cwd: string,
+  range: string,
+  task: string,
+  made?: string,
+  runsBefore = 0,
+): Promise<string | null> {
   const commits = await commitsIn(cwd, [range, ...(made ? [] : ["--fixed-strings", `--grep=CLT-Run: ${task}/`])]);
-  return commits.find((one) => one.commit === made || one.task === task)?.commit ?? null;
+  return commits.find((one) => one.commit === made || (one.task === task && one.run > runsBefore))?.commit ?? null;
 }
 
 /** Each with the task that its trailer names. The same words in a subject or a body do not count. */
 export async function commitsIn(
   cwd: string,
   selection: readonly string[],
-): Promise<{ commit: string; task: string | null }[]> {
+): Promise<{ commit: string; task: string | null; run: number }[]> {
   const format = "--format=%H %(trailers:key=CLT-Run,valueonly,separator=%x20)";
   const { stdout } = await git(cwd, ["log", "--no-show-signature", format, ...selection]);
-  return [...stdout.matchAll(/^(\w+) (?:([\w-]+)\/\d+)?/gm)].map(([, commit = "", task = null]) => ({ commit, task }));
+  return [...stdout.matchAll(/^(\w+) (?:([\w-]+)\/(\d+))?/gm)].map(([, commit = "", task = null, run = 0]) => ({
+    commit,
+    task,
+    run: Number(run),
+  }));
 }
 
 export async function fileAt(cwd: string, tree: string, path: string): Promise<string | null> {

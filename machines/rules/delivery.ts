@@ -50,6 +50,8 @@ export interface Landed {
 export interface Delivery {
   target: Target;
   patch: Patch;
+  /** The generation when the task started. A commit of that run or an earlier one is from before it was given again. */
+  runsBefore: number;
   /** The project's folder in the worktree that the task holds, while it holds one. */
   folder: string | null;
   /** Since when. A file there that is older is not this task's. */

@@ -175,6 +175,7 @@ export function opened(
     guard,
     delivery: worktree && {
       ...noDelivery,
+      runsBefore: before.generation,
       inherited: !before.run && session !== null,
       ...before.delivery,
       ...worktree,
