@@ -3,7 +3,8 @@ import { statSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { listFolder, readText, removePath } from "../../runtime/files.ts";
 import { stageFile } from "../../runtime/replace.ts";
-import { dropIndexes, dropRefs } from "../git/snapshots.ts";
+import { dropRefs } from "../git/refs.ts";
+import { dropIndexes } from "../git/snapshots.ts";
 import { daemonLogPath, projectPath, runFolder } from "../state/paths.ts";
 import { finishedLine, finishedPath, readFinished } from "../state/published.ts";
 import { checkpointedTasks, generationsOf, runIndexPath } from "../state/runs.ts";
@@ -39,7 +40,12 @@ export async function tidyProject(root: string, time: number): Promise<void> {
   const finished = readFinished(root).map((task) => `${finishedLine(task)}\n`);
   stageFile(finishedPath(root), finished.join(""), { mode: 0o600 }).commit();
   dropIndexes(root, { others: true });
-  await dropRefs(root, time, checkpointedTasks(root));
+  const started = checkpointedTasks(root);
+  await dropRefs(
+    root,
+    time,
+    readFinished(root).flatMap(({ id }) => (started.includes(id) ? [] : id)),
+  );
 }
 
 export function trimLog(bytesMax = logBytesMax): void {

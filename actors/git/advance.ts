@@ -11,7 +11,7 @@ import { git, gitLine } from "./git.ts";
 import { lastWords, type Keepers } from "./kept.ts";
 import { findObstacles } from "./obstacles.ts";
 import { boardOf, lookUp, repositoryOf, requireAtRest, statusOf, type Repository } from "./repository.ts";
-import { copyIndex } from "./snapshots.ts";
+import { copyIndex } from "./indexes.ts";
 import { changesBetween, indexInfo, isUnder, literally, treeWith } from "./trees.ts";
 
 const lockWaitMs = 5_000;

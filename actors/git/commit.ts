@@ -44,6 +44,18 @@ async function personsKey({ top, options }: Worktree): Promise<Record<string, st
   return { "user.signingKey": `${set.get("user.name") ?? ""} <${email}>`.trim() };
 }
 
+function runCommit(
+  { top, home, repository, options }: Worktree,
+  message: string,
+  extra: Record<string, string>,
+  keepers: Keepers,
+) {
+  const config = { ...options.config, ...extra, "core.hooksPath": repository.hooks, "maintenance.auto": "false" };
+  const settings = Object.entries(config).flatMap(([key, value]) => ["-c", `${key}=${value}`]);
+  const argv = ["git", ...settings, "commit", "--quiet", "--cleanup=whitespace", "--file=-"];
+  return keepers.run("git commit", argv, { cwd: top, stdin: message, env: { GIT_CEILING_DIRECTORIES: home } });
+}
+
 export async function commit(
   worktree: Worktree,
   patch: Patch,
@@ -53,28 +65,11 @@ export async function commit(
 ): Promise<Committed> {
   const { top, repository, options } = worktree;
   await worktree.hold(patch);
-  const [hasMoved, key] = await Promise.all([stageMove(worktree, move), personsKey(worktree)]);
-  if (!hasMoved && patch.from === patch.to) return { kind: "empty" };
+  if (!(await stageMove(worktree, move)) && patch.from === patch.to) return { kind: "empty" };
 
-  const config = Object.entries({
-    ...options.config,
-    ...key,
-    "core.hooksPath": repository.hooks,
-    "maintenance.auto": "false",
-  });
-  const argv = [
-    "git",
-    ...config.flatMap(([key, value]) => ["-c", `${key}=${value}`]),
-    "commit",
-    "--quiet",
-    "--cleanup=whitespace",
-    "--file=-",
-  ];
-  const ended = await keepers.run("git commit", argv, {
-    cwd: top,
-    stdin: message,
-    env: { GIT_CEILING_DIRECTORIES: worktree.home },
-  });
+  let ended = await runCommit(worktree, message, {}, keepers);
+  const key = ended.code === 128 ? await personsKey(worktree) : {};
+  if (Object.keys(key).length > 0) ended = await runCommit(worktree, message, key, keepers);
   // Git exits with 1 for a hook, and with 128 for anything else, such as a key that cannot sign.
   if (ended.code === 1) {
     await worktree.git(["add", "--update"]);
@@ -89,6 +84,7 @@ export async function commit(
       "A Git hook moved HEAD while its commit was being made.",
       "Look at the repository's hooks.",
     );
+  worktree.knownToHold(made);
   const work = changes.filter(({ path }) => !isUnder(path, boardOf(repository)));
   const isAsChecked = isDeepStrictEqual(work, await changesBetween(top, patch.from, patch.to));
   return { kind: "made", commit: made, tree: isAsChecked ? patch.to : await workIn(worktree, patch, made) };

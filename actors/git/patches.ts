@@ -1,14 +1,13 @@
 /** Turns what is in a worktree into a patch, and moves a patch onto another commit. */
-import { cpSync, existsSync, lstatSync, readFileSync } from "node:fs";
+import { lstatSync, readFileSync } from "node:fs";
 import { basename, join, posix } from "node:path";
 import type { Patch, Span } from "../../machines/rules/delivery.ts";
+import { changedCopies, clockSlackMs, duplicatesOfCopies, keepCopy } from "./left-behind.ts";
 import { stateOf } from "./provisions.ts";
 import { boardOf } from "./repository.ts";
 import { changesBetween, commitSpan, isAbsent, isUnder, literally, treeWith, type FileChange } from "./trees.ts";
 import type { Worktree } from "./worktree.ts";
 
-/** File times come from a coarser clock than ours. */
-const clockSlackMs = 20;
 const gitlink = "160000";
 const ownBoardFile = /^(todo|doing|done|backlog|archived?)([./]|$)/;
 
@@ -32,7 +31,8 @@ async function carriedOver(worktree: Worktree, patch: Patch, tree: string, taken
 
 /**
  * Everything in the worktree, the agent's own commits folded in, as one patch. What no commit of ours can hold is
- * left out of it and copied to `keep`: changes inside another repository, and files under tasks/ that are no cards.
+ * left out of it and copied to `keep`: changes inside another repository, to the person's copied files or
+ * duplicates of them, and files under tasks/ that are no cards.
  */
 export async function capture(worktree: Worktree, patch: Patch, takenAt: number, keep: string): Promise<Captured> {
   const { top, repository } = worktree;
@@ -49,11 +49,12 @@ export async function capture(worktree: Worktree, patch: Patch, takenAt: number,
     (isUnder(path, board) && !isAbsent(after) && !ownBoardFile.test(path.slice(board.length + 1)));
   const stranded = [
     ...unborn,
+    ...changedCopies(worktree),
+    ...duplicatesOfCopies(worktree, changes),
     ...changes.filter(isStranded).map(({ path }) => path),
-    ...(changes.length > 0 || existsSync(join(top, ".gitmodules")) ? await worktree.dirtySubmodules() : []),
+    ...(await worktree.dirtySubmodules()),
   ];
-  for (const path of new Set(stranded))
-    cpSync(join(top, path), join(keep, path), { recursive: true, verbatimSymlinks: true });
+  for (const path of new Set(stranded)) keepCopy(worktree, path, keep);
 
   const old = changes.some(({ path }) => basename(path) === ".gitignore")
     ? await carriedOver(worktree, patch, tree, takenAt)

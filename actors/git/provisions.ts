@@ -6,8 +6,8 @@ import { dirname, join, posix } from "node:path";
 import type { Settings } from "../../machines/rules/settings.ts";
 import { listFolder, readJson, readText, removePath, writeJson } from "../../runtime/files.ts";
 import { gitLine } from "./git.ts";
-import { statusOf } from "./repository.ts";
-import { literally } from "./trees.ts";
+import { boardOf, statusOf } from "./repository.ts";
+import { isUnder, literally } from "./trees.ts";
 import type { Worktree } from "./worktree.ts";
 
 const listedOneByOneMax = 1_000;
@@ -23,6 +23,8 @@ interface State {
   /** From the top of the worktree. Neither kind is ever part of a task's work. */
   provided: string[];
   generated: string[];
+  /** The ignored files and folders that set-up left. */
+  installed?: string[];
 }
 
 const statePath = ({ home }: Worktree) => join(home, "state.json");
@@ -41,6 +43,12 @@ async function save(worktree: Worktree, state: State): Promise<void> {
   writeJson(statePath(worktree), state, { fsync: false });
 }
 
+/** The checkout's untracked files that a name or a pattern stands for, from the project's root. */
+export async function untrackedAs(root: string, name: string): Promise<string[]> {
+  const listed = await gitLine(root, ["ls-files", "-z", "--others", "--directory", "--", `:(glob)${name}`]);
+  return listed.split("\0").flatMap((path) => path.replace(/\/$/, "") || []);
+}
+
 /** A tracked file is left as the commit has it, or the person's edits to it would land with the task. */
 export async function provide(worktree: Worktree, { copy, link }: Pick<Settings, "copy" | "link">): Promise<void> {
   const { root, top, repository } = worktree;
@@ -48,18 +56,38 @@ export async function provide(worktree: Worktree, { copy, link }: Pick<Settings,
   if (copy.length + link.length + state.provided.length === 0) return;
   const isTracked = async (path: string) => (await worktree.git(["ls-files", "--", literally(path)])).stdout !== "";
   for (const path of state.provided) if (!(await isTracked(path))) removePath(join(top, path));
-  const wanted = [];
+  const wanted = new Map<string, { source: string; isLink: boolean }>();
   for (const name of [...copy, ...link]) {
-    const path = posix.join(repository.prefix, name);
-    if (existsSync(join(root, name)) && !(await isTracked(path))) wanted.push({ name, path });
+    for (const found of await untrackedAs(root, name)) {
+      const path = posix.join(repository.prefix, found);
+      if (!(await isTracked(path))) wanted.set(path, { source: join(root, found), isLink: link.includes(name) });
+    }
   }
-  await save(worktree, { ...state, provided: wanted.map(({ path }) => path) });
-  for (const { name, path } of wanted) {
+  const provided = { ...state, provided: [...wanted.keys()] };
+  await save(worktree, provided);
+  for (const [path, { source, isLink }] of wanted) {
     mkdirSync(dirname(join(top, path)), { recursive: true });
-    if (lstatSync(join(top, path), { throwIfNoEntry: false })) removePath(join(top, path));
-    if (link.includes(name)) symlinkSync(join(root, name), join(top, path));
-    else cpSync(join(root, name), join(top, path), { recursive: true, dereference: true });
+    removePath(join(top, path));
+    if (isLink) symlinkSync(source, join(top, path));
+    else cpSync(source, join(top, path), { recursive: true, dereference: true });
   }
+  writeJson(statePath(worktree), provided, { fsync: false });
+}
+
+/** A copy that is newer than this has been changed in the worktree. */
+export const providedAt = (worktree: Worktree): number => statSync(statePath(worktree)).mtimeMs;
+
+export async function ignoredIn(worktree: Worktree): Promise<string[]> {
+  const { stdout } = await worktree.git([
+    "ls-files",
+    "-z",
+    "--others",
+    "--ignored",
+    "--exclude-standard",
+    "--directory",
+  ]);
+  const isOurs = (path: string) => isUnder(path, boardOf(worktree.repository));
+  return stdout.split("\0").flatMap((path) => (!isOurs(path) && path.replace(/\/$/, "")) || []);
 }
 
 function keyOf({ folder }: Worktree, setup: readonly string[]): string {
@@ -82,13 +110,16 @@ export async function setupNeeded(worktree: Worktree, setup: readonly string[]):
   const state = stateOf(worktree);
   const isCold = setup.length > 0 && (isBehind || state.key !== keyOf(worktree, setup));
   if (isCold && state.key !== null) await save(worktree, { ...state, key: null });
+  // Through a link, a command such as `npm ci` would empty the person's own folder.
+  const links = isCold ? state.provided.map((path) => join(worktree.top, path)) : [];
+  for (const path of links) if (lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) removePath(path);
   return [...(isBehind ? [submodules] : []), ...(isCold ? setup : [])];
 }
 
 /** Takes note of the files that set-up made and Git does not ignore. `restore` undoes what it did to tracked ones. */
 export async function afterSetup(
   worktree: Worktree,
-  setup: readonly string[],
+  settings: Pick<Settings, "setup" | "copy" | "link">,
   passed: boolean,
   restore: () => Promise<void>,
 ): Promise<void> {
@@ -96,11 +127,12 @@ export async function afterSetup(
     (await worktree.git(["ls-files", "-z", "--others", "--exclude-standard", how])).stdout.split("\0").filter(Boolean);
   const files = await untracked("--full-name");
   const made = files.length > listedOneByOneMax ? await untracked("--directory") : files;
-  const state = { ...stateOf(worktree), key: null };
+  const state = { ...stateOf(worktree), key: null, installed: await ignoredIn(worktree) };
   state.generated = [...new Set([...state.generated, ...made])];
   await save(worktree, state);
   await restore();
-  if (passed) await save(worktree, { ...state, key: keyOf(worktree, setup) });
+  if (passed) await save(worktree, { ...state, key: keyOf(worktree, settings.setup) });
+  if (settings.link.length > 0) await provide(worktree, settings);
 }
 
 /** The person's uncommitted files that a worktree will lack, from the project's root. */

@@ -8,7 +8,7 @@ import { inTurn } from "../../runtime/turns.ts";
 import { projectKey, projectPath } from "../state/paths.ts";
 import { git, gitLine, type GitOptions } from "./git.ts";
 import { repositoryOf, statusOf, type Repository } from "./repository.ts";
-import { copyIndex } from "./snapshots.ts";
+import { copyIndex } from "./indexes.ts";
 import { commitTree, isUnder } from "./trees.ts";
 
 /** Nothing of ours holds a pool worktree's index for this long. */
@@ -26,7 +26,7 @@ const leftovers = [
   "sequencer",
 ];
 
-/** The tree that each worktree is known to hold, with nothing else. Only ever a short cut. */
+/** The tree, or commit, that each worktree is known to hold, with nothing else. Only ever a short cut. */
 const pristine = new Map<string, string>();
 
 export const poolOf = (root: string, elsewhere: string | null): string =>
@@ -155,6 +155,11 @@ export class Worktree {
 
   knownToHold(tree: string): void {
     pristine.set(this.top, tree);
+  }
+
+  /** Whether this commit was the last thing made in it. */
+  isAt(commit: string): boolean {
+    return pristine.get(this.top) === commit;
   }
 
   /** Makes it hold exactly the patch, uncommitted, on its base. Ignored files stay, which is what keeps it warm. */

@@ -6,7 +6,10 @@ import { removePath } from "../../runtime/files.ts";
 import { changeBoard, readBoard } from "../board/board.ts";
 import { hasBoard } from "../board/root.ts";
 import { viewPullRequest } from "../finalizer/pull-request.ts";
-import { changedFiles, checkOutCopy, keepWork, snapshot } from "../git/snapshots.ts";
+import { checkOutCopy } from "../git/base-copy.ts";
+import { changedFiles } from "../git/diffs.ts";
+import { keepWork } from "../git/refs.ts";
+import { expectChanges, snapshot } from "../git/snapshots.ts";
 import { redactor } from "../redact.ts";
 import { runFolder } from "../state/paths.ts";
 import { forgetFinished, rememberFinished } from "../state/published.ts";
@@ -34,6 +37,7 @@ async function prepare(work: Work): Promise<WorkerResult> {
   const halt = requestedHalt(work);
   if (halt) return { type: "taken", halt };
   writeCheckpoint(work);
+  expectChanges(root);
   return { type: "prepared" };
 }
 

@@ -5,7 +5,8 @@ import type { Card } from "../../machines/rules/task.ts";
 import type { Plan, Work } from "../../machines/rules/work.ts";
 import type { WorkerResult } from "../../machines/worker/machine.ts";
 import { changeBoard, readBoard, type BoardEdit } from "../board/board.ts";
-import { rescue, snapshot } from "../git/snapshots.ts";
+import { rescue } from "../git/refs.ts";
+import { snapshotWhile } from "../git/snapshots.ts";
 import type { Env } from "../redact.ts";
 import { readFinished } from "../state/published.ts";
 import { indexRun, writeCheckpoint } from "../state/runs.ts";
@@ -86,8 +87,9 @@ export async function open(work: Work, around: Surroundings): Promise<WorkerResu
   }
   // From here on, a person's command on this card leaves a request.
   if (!work.run) writeCheckpoint(work);
-  // Git looks at the checkout while the card moves.
-  const [tree, found] = await Promise.all([placement.inPlace ? snapshot(root) : null, takeCard(work, around)]);
+  const take = () => takeCard(work, around);
+  const exact = work.agent !== null || work.run !== null;
+  const [tree, found] = placement.inPlace ? await snapshotWhile(root, exact, take) : [null, await take()];
   if (found.halt) return { type: "taken", halt: found.halt };
 
   const { card } = found;

@@ -7,10 +7,11 @@ import type { Delivering, Work } from "../../machines/rules/work.ts";
 import type { Measurement } from "../../machines/worker/landing.ts";
 import { listFolder } from "../../runtime/files.ts";
 import { Keepers } from "../git/kept.ts";
+import { sweepIgnored } from "../git/left-behind.ts";
 import { capture, harvest, stillInConflict } from "../git/patches.ts";
 import { afterSetup, provide, setupNeeded } from "../git/provisions.ts";
 import { baseOf, findTarget, statusOf } from "../git/repository.ts";
-import { keepCommit, keepWork } from "../git/snapshots.ts";
+import { keepCommit, keepWork } from "../git/refs.ts";
 import { commitOfTask, isAncestor } from "../git/trees.ts";
 import { Worktree } from "../git/worktree.ts";
 import { environmentFor } from "../guardian/launch.ts";
@@ -80,7 +81,7 @@ export async function readyWorktree(work: Delivering): Promise<string[]> {
   const worktree = await worktreeOf(work);
   const hold = () =>
     worktree.hold(kind === "baseline" ? { ...delivery.patch, to: delivery.patch.from } : delivery.patch);
-  if (run.setup?.left.length === 0) await afterSetup(worktree, settings.setup, run.setup.ok, hold);
+  if (run.setup?.left.length === 0) await afterSetup(worktree, settings, run.setup.ok, hold);
   else if (!run.setup && run.item === 0) {
     await hold();
     const commands = await setupNeeded(worktree, settings.setup);
@@ -103,7 +104,7 @@ async function claimedPaths({ root, run, delivery }: Delivering, { repository }:
 
 /** `spans` are those of a task that works in place. */
 export async function measurePatch(work: Delivering, spans: Work["spans"]) {
-  const { root, id, generation, delivery, placement } = work;
+  const { root, id, generation, delivery, placement, next, run } = work;
   const worktree = await worktreeOf(work);
   if (placement.inPlace) {
     const whole = delivery.inherited ? spans.slice(-1).map(({ to }) => ({ from: delivery.patch.from, to })) : spans;
@@ -111,11 +112,15 @@ export async function measurePatch(work: Delivering, spans: Work["spans"]) {
   }
   const keep = join(runFolder(root, id, generation), "stranded");
   const captured = await capture(worktree, delivery.patch, delivery.takenAt, keep);
+  // Between two turns of the agent its scratch files stay.
+  const goesOn = next.kind === "step" && run.plan.workflow.steps[run.step]?.kind === "agent";
+  if (!goesOn && run.plan.settings.verify.length > 0)
+    await sweepIgnored(worktree, delivery.takenAt, join(runFolder(root, id, generation), "ignored"));
   const kept = listFolder(keep);
   const stranded: Measurement["stranded"] =
     kept.length === 0
       ? null
-      : `Its changes under ${listed(kept)} cannot be part of its commit, being in another repository or in the board's folder. They are kept in ${keep}.`;
+      : `Its changes under ${listed(kept)} are left out of its commit: they are in another repository, in the board's folder, or of your own untracked files. They are kept in ${keep}.`;
   return { ...captured, conflicts: stillInConflict(worktree, delivery.conflicts), stranded };
 }
 
@@ -133,11 +138,8 @@ export async function pinWork({
 
 /** It goes back clean, so that anything found in it later is known to be someone else's. */
 export async function returnWorktree(work: Delivering): Promise<void> {
-  const { patch, folder, landed, made } = work.delivery;
-  if (
-    folder === null ||
-    (made && landed?.commit === made.commit && work.placement.git === "commit" && work.run.checks?.result !== "passed")
-  )
-    return;
-  await (await worktreeOf(work)).hold({ ...patch, to: patch.from });
+  const { patch, folder, landed } = work.delivery;
+  if (folder === null) return;
+  const worktree = await worktreeOf(work);
+  if (!landed?.commit || !worktree.isAt(landed.commit)) await worktree.hold({ ...patch, to: patch.from });
 }

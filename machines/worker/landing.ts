@@ -70,6 +70,28 @@ function inConflict(before: Started, files: string[], at: number): Started {
   return goTo(conflicted, work.run.plan.workflow.landing.conflict, at, cause);
 }
 
+/** With no agent to propose a subject, the one that commit linters usually ask for is tried once. */
+function refused(work: Started, output: string, at: number): Started {
+  const { type, settings, workflow } = work.run.plan;
+  const isOurs = type !== "agent" && work.delivery?.subject === null && settings.commitMessage === "{subject}";
+  if (isOurs && /subject|type|commit-msg|convention/i.test(output))
+    return withDelivery(work, {
+      subject: `chore: ${work.title
+        .toLowerCase()
+        .slice(0, 65)
+        .replace(/[.\s]+$/, "")}`,
+    });
+  const briefing = { ...work.briefing, check: briefings.rejectedByHook(output) };
+  const said = output.replace(/\s+/g, " ").trim();
+  const shown = said.length > 600 ? `${said.slice(0, 300)} … ${said.slice(-300)}` : said;
+  return goTo(
+    { ...work, briefing },
+    workflow.landing.rejected,
+    at,
+    `A Git hook refused its commit${said ? `: ${shown}` : ", and gave no reason."}`,
+  );
+}
+
 export function answered(
   before: Started,
   answer: Answer,
@@ -91,16 +113,8 @@ export function answered(
     }
     case "conflict":
       return inConflict(work, answer.files, at);
-    case "rejected": {
-      const briefing = { ...work.briefing, check: briefings.rejectedByHook(answer.output) };
-      const said = answer.output.split("\n").slice(-3).join(" ").trim().slice(-300);
-      return goTo(
-        { ...work, briefing },
-        landing.rejected,
-        at,
-        `A Git hook refused its commit${said ? `: ${said}` : ", and gave no reason."}`,
-      );
-    }
+    case "rejected":
+      return refused(work, answer.output, at);
     case "waiting":
       return { ...work, next: heldFor(answer.reason, waits, at) };
     case "proposed":

@@ -22,7 +22,7 @@ function committing({ settings }: Plan, { git, inPlace }: Placement): string | f
   const naming =
     "Only the files that you name are committed: give each one that you changed on a line of its own, as\n\nFILE: <path from the project's root>";
   const where =
-    "You are in a worktree of your own, which may be another folder than last time. All that you change there is committed for you.";
+    "You are in a worktree of your own, which may be another folder than last time. All that you change there is committed for you, except files that Git ignores, which the checks will not see either.";
   const subject =
     "You may propose the commit's subject, in the style of this repository, on a line above your report:\n\nSUBJECT: <subject>";
   return (

@@ -250,3 +250,56 @@ test("two live runs that change the same file are pointed out", async () => {
   expect((await p.clt("resume doing 1 --follow")).code).toBe(0);
   expect(p.git("rev-list", "--count", "HEAD")).toBe("3");
 });
+
+test("the checks do not see an ignored file that the task made, which is kept, but they do see its dependencies", async () => {
+  const { p } = await committing({
+    files: { ".gitignore": "*.local\nnode_modules/\n" },
+    verify: "! test -e uses || { test -e node_modules/dep && test -e $(cat uses); }",
+    todo: [
+      command("mkdir node_modules; touch node_modules/dep; echo uses > uses"),
+      command("touch a.local; echo a.local > uses", "id=bbb222"),
+    ],
+  });
+  await p.clt("run");
+  expect([p.read("uses"), (await p.json("why bbb222")).state]).toEqual(["uses\n", "review"]);
+  expect(readdirSync(join((await p.json("receipt bbb222")).folder, "ignored"))).toEqual(["a.local"]);
+});
+
+test.each([
+  ["changes a copied file", "echo NEW=1 >> .env.dev", ".env.dev"],
+  ["adds to a copied folder", "touch config/private/new", "config"],
+  ["duplicates a copied file", "cp .env.dev sample", "sample"],
+])("a task that %s waits in Review, with that change kept out of its commit", async (_, change, name) => {
+  const { p } = await committing({
+    files: { "clt.toml": 'copy = [".env*", "config", "typo"]', "config/app": "" },
+    todo: [command(`test -e config/private/key && ${change}; touch work`)],
+  });
+  p.write({ ".env.dev": "KEY=1\n", "config/private/key": "" });
+  expect((await p.clt("run")).stdout).toContain("no untracked file matches typo");
+  expect(await p.json("why doing 1")).toMatchObject({
+    state: "review",
+    reason: expect.stringContaining(`under ${name} are left out`),
+  });
+  expect((await p.json("diff doing 1")).files).toEqual(["work"]);
+});
+
+test("set-up never reaches the person's folder through a link", async () => {
+  const { p } = await committing({
+    files: { "clt.toml": 'link = ["deps"]\nsetup = ["rm -rf deps/*"]' },
+    todo: [command("cp deps/mine seen")],
+  });
+  p.write("deps/mine", "kept");
+  await p.clt("run");
+  expect([p.read("deps/mine"), p.read("seen")]).toEqual(["kept", "kept"]);
+});
+
+test("a gate and a command land under a hook that wants a conventional subject", async () => {
+  const { p } = await committing({ todo: [command("touch Work"), "Sign off. <!-- clt type=gate -->"] });
+  p.write(
+    ".git/hooks/commit-msg",
+    `#!/bin/sh\nhead -n 1 "$1" | grep -q '^chore: [a-z ]*$' || { echo type may not be empty; exit 1; }\n`,
+  );
+  await p.clt("run");
+  await p.clt("approve doing 1");
+  expect(p.git("log", "--format=%s")).toBe("chore: sign off\nchore: touch work\nStart");
+});

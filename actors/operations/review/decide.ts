@@ -57,7 +57,13 @@ export async function reject(input: InputOf<"reject">, call: OrderCall): Promise
     const task = inReview(standing, input.task);
     call.progress({ repeatWith: { ...input, task: { id: task } } });
     const work = startOver ? latestRun(call.root, task)?.work : undefined;
-    if (work && work.run?.plan.type !== "goal") await takeBackFromCheckout(standing, work);
+    if (work?.run?.plan.type === "goal")
+      throw new Failure(
+        "not-possible",
+        "A goal cannot start over.",
+        "Revert its subtasks, or reject it without --start-over.",
+      );
+    if (work) await takeBackFromCheckout(standing, work);
     await place(call, { id: call.id, task }, { type: "reject", order: call.id, reason, startOver });
   }
   const summary = await follow(call, !input.follow);

@@ -2,7 +2,7 @@ import { branchName } from "../../../machines/rules/delivery.ts";
 import { changesOf } from "../../../machines/rules/work.ts";
 import { Failure } from "../../../runtime/errors.ts";
 import { reviveDaemon } from "../../daemon/wake.ts";
-import { patchOf } from "../../git/snapshots.ts";
+import { patchOf } from "../../git/diffs.ts";
 import { redactor } from "../../redact.ts";
 import { runFolder } from "../../state/paths.ts";
 import { generationsOf, readRun } from "../../state/runs.ts";
@@ -28,6 +28,7 @@ export async function receipt(input: InputOf<"receipt">, call: Call) {
   return {
     ...summary,
     ranBy: run.plan.type === "agent" ? { agent, model, effort, access } : null,
+    reverts: work.reverts?.commit ?? null,
     criteria: run.plan.criteria,
     report: run.report,
     approved: run.approved,

@@ -19,6 +19,8 @@ export interface Item extends Pick<Explained, "id" | "title" | "reason"> {
   /** A short word for how it stands. */
   state: string;
   commit: string | null;
+  /** Null if that is not known. */
+  changedFiles: number | null;
   checks: PastRun["checks"];
   /** Ready to paste, from any folder. */
   next: string | null;
@@ -38,19 +40,29 @@ export interface Report {
 
 const quoted = (word: string): string => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
 
-function firstCommand({ id, status, index, state, reason }: Explained): string {
+function firstCommand({ id, status, index, state, reason }: Explained, hasChanges: boolean): string {
   const task = id ?? `${status} ${index}`;
-  if (state === "review") return `diff ${task}`;
+  if (state === "review") return `${hasChanges ? "diff" : "approve"} ${task}`;
   if (state === "running") return `logs -f ${task}`;
   return reason.startsWith(asks) ? `resume ${task} "…"` : `resume ${task}`;
 }
 
 function addProject(page: Report, { root, name }: Project, runs: readonly PastRun[], clt: string): void {
-  const here = { project: name, root, commit: null, checks: null };
+  const here = { project: name, root, commit: null, checks: null, changedFiles: null };
   const latest = new Map(runs.toReversed().map((run) => [run.id, run]));
-  for (const { id, title, outcome, reason, commit, checks } of latest.values()) {
+  for (const { id, title, outcome, reason, commit, checks, changedFiles } of latest.values()) {
     if (outcome === "done" || outcome === "reverted")
-      page.landed.push({ ...here, id, title, reason, commit, checks, state: outcome, next: `${clt} diff ${id}` });
+      page.landed.push({
+        ...here,
+        id,
+        title,
+        reason,
+        commit,
+        checks,
+        changedFiles,
+        state: outcome,
+        next: `${clt} diff ${id}`,
+      });
   }
   const standing = new Standing({ root, daemon: null });
   const unstarted = standing.board
@@ -66,7 +78,7 @@ function addProject(page: Report, { root, name }: Project, runs: readonly PastRu
     const run = latest.get(id ?? "");
     const isStuck = phase === "held" || phase === "paused";
     const goesOn = !isStuck && (state === "running" || state === "waiting");
-    const next = `${clt} ${firstCommand(goesOn ? { ...task, state: "running" } : task)}`;
+    const next = `${clt} ${firstCommand(goesOn ? { ...task, state: "running" } : task, run?.type === "goal" || run?.changedFiles !== 0)}`;
     const list = goesOn ? page.running : state === "blocked" && run?.failed ? page.failed : page.waiting;
     if (state !== "done") list.push({ ...here, id, title, reason, state, checks: run?.checks ?? null, next });
   }
@@ -119,6 +131,7 @@ export async function report({ since = "24h" }: InputOf<"report">, call: Call): 
         reason: explain(error),
         commit: null,
         checks: null,
+        changedFiles: null,
         next: null,
       });
     }

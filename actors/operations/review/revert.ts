@@ -4,7 +4,8 @@ import type { Work } from "../../../machines/rules/work.ts";
 import { Failure } from "../../../runtime/errors.ts";
 import { changeBoard } from "../../board/board.ts";
 import { lookUp } from "../../git/repository.ts";
-import { rescue, snapshot, takeBack } from "../../git/snapshots.ts";
+import { requireReversible, takeBack } from "../../git/diffs.ts";
+import { rescue } from "../../git/refs.ts";
 import { forgetFinished, readFinished } from "../../state/published.ts";
 import { leaveRequest } from "../../state/requests.ts";
 import { latestRun } from "../../state/runs.ts";
@@ -29,7 +30,6 @@ export async function takeBackFromCheckout(
   const busy = status.tasks.find((task) => hasTurn(task) && task.placement.inPlace);
   if (busy)
     throw new Failure("busy", `"${busy.title}" is at work in the checkout.`, "Let it finish, or stop it first.");
-  await snapshot(root);
   await rescue(root, `${id}/${generation}.reverted`);
   await takeBack(root, spans);
 }
@@ -62,7 +62,7 @@ export async function revert({ task }: InputOf<"revert">, call: OrderCall): Prom
   const standing = await lookAt(call);
   const target = standing.find(task);
   const { id, card, readiness } = target;
-  const { started, state } = readiness;
+  const { started } = readiness;
   if (started && isActive(started))
     throw new Failure("busy", `"${target.title}" is running.`, `Stop it first: clt stop ${id}`);
   if (card?.subtasks)
@@ -70,12 +70,14 @@ export async function revert({ task }: InputOf<"revert">, call: OrderCall): Prom
   const work = id === null ? undefined : latestRun(root, id)?.work;
   // The list of finished tasks outlasts their run folders.
   const commit = started ? undefined : readFinished(root).find((one) => one.id === id)?.commit;
-  if (id === null || !card || !(commit ?? work) || (!started && state !== "done" && !commit))
+  const isReverted = !started && !readFinished(root).some((one) => one.id === id);
+  if (id === null || !card || isReverted || !(commit ?? work))
     throw refusal(target, "has no change on record to take back");
   call.progress({ repeatWith: { task: { id } } });
 
   if (commit) {
     await requireSameBranch(root, work);
+    await requireReversible(root, commit);
     const options = { git: work?.placement.git ?? "commit", isolation: "worktree" } as const;
     await place(call, { id: call.id, task: id, options, reverts: { commit, stop: standing.status.working } });
     return follow(call, false);

@@ -139,7 +139,7 @@ export class Standing {
         ? `clt approve ${holder.id} or clt reject ${holder.id} "reason"`
         : `clt resume ${holder.id} or clt done ${holder.id}`;
     return {
-      reason: `"${holder.title}" waits for you with its changes in the checkout, and other tasks would build on them.${holder.placement.git === "off" ? commitModeHint : ""}`,
+      reason: `"${holder.title}" waits for you with its changes in the checkout, and other tasks would build on them.${loadSettings(this.root, {}).settings.git === "off" ? commitModeHint : ""}`,
       next: `${decide}; or name a task, as in clt run todo 1`,
     };
   }

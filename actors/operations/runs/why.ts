@@ -1,4 +1,6 @@
+import { outcomeNote } from "../../../machines/rules/work.ts";
 import { reviveDaemon } from "../../daemon/wake.ts";
+import { latestRun } from "../../state/runs.ts";
 import type { Call } from "../operation.ts";
 import type { InputOf } from "./index.ts";
 import { explained, Standing, type Explained, type Obstacle, type Target } from "./standing.ts";
@@ -15,6 +17,8 @@ export interface BoardAnswer extends Obstacle {
 
 function whyTask(standing: Standing, target: Target): Explained {
   const answer = explained(target);
+  const work = answer.state === "done" && target.id !== null ? latestRun(standing.root, target.id)?.work : undefined;
+  if (work?.next.kind === "finish" && !work.reverts) return { ...answer, reason: outcomeNote(work) };
   if (answer.state !== "ready") return answer;
   const [first] = standing.survey.candidates(null);
   const turn = first && first !== target.card ? `"${first.title}" comes before it.` : "It starts next.";

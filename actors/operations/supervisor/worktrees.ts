@@ -91,14 +91,14 @@ async function create(call: Call<string>, settings: Settings): Promise<WorktreeR
       worktree.touched();
       const ended = await keepers.run(command, shellArgv(command), { cwd: worktree.folder });
       if (ended.code === 0) continue;
-      await afterSetup(worktree, settings.setup, false, () => worktree.hold(tip));
+      await afterSetup(worktree, settings, false, () => worktree.hold(tip));
       throw new Failure(
         "setup",
         `The set-up command \`${command}\` failed: ${lastWords(ended)}`,
         "Correct `setup` in clt.toml.",
       );
     }
-    await afterSetup(worktree, settings.setup, true, () => worktree.hold(tip));
+    await afterSetup(worktree, settings, true, () => worktree.hold(tip));
     return { path: worktree.top, state: "created", reason: null };
   });
 }

@@ -117,7 +117,7 @@ export function showProgress({ screen }: { screen: Screen }): (update: Update | 
 }
 
 export function summaryLines({ detached, underWay, tasks, ended, waiting, more, ready, obstacle }: Summary): Text[] {
-  const open = [...tasks.filter(({ state }) => state !== "done"), ...waiting];
+  const open = [...tasks.filter(({ state }) => state !== "done" && state !== "idle"), ...waiting];
   if (detached && underWay) {
     const titles = tasks.map(({ title }) => `"${title}"`).join(", ");
     return [

@@ -22,7 +22,11 @@ const isFinished = ({ state }: Item): boolean => state === "done" || state === "
 function detailOf(item: Item): string {
   if (!isFinished(item)) return item.reason;
   const checks = item.checks === "passed" ? null : item.checks === "waived" ? "checks waived" : "no checks";
-  return [item.commit?.slice(0, 7) ?? "uncommitted", item.state === "reverted" && "reverted", checks]
+  return [
+    item.commit?.slice(0, 7) ?? (item.changedFiles === 0 ? "no change of its own" : "uncommitted"),
+    item.state === "reverted" && "reverted",
+    checks,
+  ]
     .filter(Boolean)
     .join(", ");
 }
@@ -45,9 +49,9 @@ export function reportLines(report: Report, columns: number): Text[] {
     widest((item) => item.project, projectWidthMax),
     widest((item) => item.title, Math.min(titleWidthMax, Math.floor(columns / 5))),
   ];
+  const room = Math.max(columns - project - title - widest((item) => item.next ?? "", 40) - 7, 12);
   const line = (item: Item): Text => {
     const next = item.next ?? "";
-    const room = Math.max(columns - project - title - widthOf(next) - 7, 12);
     const detail = columns === Infinity ? detailOf(item) : fit(detailOf(item), room);
     return [" ", dim(fit(item.project, project)), "  ", fit(item.title, title), "  ", detail, "  ", dim(next)];
   };

@@ -21,7 +21,9 @@ function receiptLines(run: Awaited<ReturnType<typeof receipt>>): Text[] {
       [
         ranBy
           ? `${ranBy.agent}, model ${ranBy.model ?? "default"}, effort ${ranBy.effort}, access ${ranBy.access}`
-          : run.type,
+          : run.reverts
+            ? `the reversal of ${run.reverts}`
+            : run.type,
         session,
       ],
     ],

@@ -1,0 +1,58 @@
+/** What a task has done in its worktree that its commit will not hold, though its checks would see it. */
+import { cpSync, lstatSync, readdirSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { removePath } from "../../runtime/files.ts";
+import { ignoredIn, providedAt, stateOf } from "./provisions.ts";
+import { isAbsent, isUnder, type FileChange } from "./trees.ts";
+import type { Worktree } from "./worktree.ts";
+
+/** File times come from a coarser clock than ours. */
+export const clockSlackMs = 20;
+
+/** What a package manager or a compiler makes again from the committed files. */
+const reproducible =
+  /^(node_modules|\.?venv|vendor|target|deps|_build|__pycache__|\.(gradle|yarn|pnpm-store|tox|turbo|bundle|.*cache)|.*\.egg-info)$/;
+
+export const keepCopy = ({ top }: Worktree, path: string, keep: string): void =>
+  cpSync(join(top, path), join(keep, path), { recursive: true, verbatimSymlinks: true });
+
+/** Moves the ignored files that the task has made to `keep`, so that neither its checks nor a later task's lean on them. */
+export async function sweepIgnored(worktree: Worktree, takenAt: number, keep: string): Promise<void> {
+  const { provided, generated, installed = [] } = stateOf(worktree);
+  for (const path of await ignoredIn(worktree)) {
+    const stat = lstatSync(join(worktree.top, path), { throwIfNoEntry: false });
+    const isKnown = [...provided, ...generated, ...installed].some(
+      (known) => isUnder(path, known) || isUnder(known, path),
+    );
+    if (!stat || isKnown || reproducible.test(basename(path)) || stat.birthtimeMs < takenAt - clockSlackMs) continue;
+    if (stat.isFile() || stat.isDirectory() || stat.isSymbolicLink()) keepCopy(worktree, path, keep);
+    removePath(join(worktree.top, path));
+  }
+}
+
+/** The copies of the person's files that the task has changed. The next task gets fresh ones. */
+export function changedCopies(worktree: Worktree): string[] {
+  const { provided } = stateOf(worktree);
+  const since = provided.length > 0 ? providedAt(worktree) : 0;
+  const isChanged = (path: string): boolean => {
+    const stat = lstatSync(path, { throwIfNoEntry: false });
+    if (!stat || stat.isSymbolicLink()) return false;
+    return (
+      stat.mtimeMs > since || (stat.isDirectory() && readdirSync(path).some((name) => isChanged(join(path, name))))
+    );
+  };
+  return provided.filter((path) => isChanged(join(worktree.top, path)));
+}
+
+/** New files that are, byte for byte, one of the person's that Git was never meant to see, such as .env. */
+export function duplicatesOfCopies(worktree: Worktree, changes: readonly FileChange[]): string[] {
+  const sizeOf = (path: string) => {
+    const stat = lstatSync(join(worktree.top, path), { throwIfNoEntry: false });
+    return stat?.isFile() ? stat.size : 0;
+  };
+  const read = (path: string) => readFileSync(join(worktree.top, path));
+  const originals = stateOf(worktree).provided.filter(sizeOf);
+  const isDuplicate = (path: string) =>
+    originals.some((one) => sizeOf(one) === sizeOf(path) && read(one).equals(read(path)));
+  return changes.flatMap(({ path, after }) => (!isAbsent(after) && isDuplicate(path) ? path : []));
+}
