@@ -44,6 +44,16 @@ export function changedCopies(worktree: Worktree): string[] {
   return provided.filter((path) => isChanged(join(worktree.top, path)));
 }
 
+/** The files that set-up made, and Git does not ignore, which the task has since changed. */
+export function changedSetupFiles(worktree: Worktree, takenAt: number): string[] {
+  const files = stateOf(worktree).generated.filter((path) => !path.split("/").some((name) => reproducible.test(name)));
+  const since = files.length > 0 ? Math.max(providedAt(worktree), takenAt) : 0;
+  return files.filter((path) => {
+    const stat = lstatSync(join(worktree.top, path), { throwIfNoEntry: false });
+    return stat?.isFile() && stat.mtimeMs > since;
+  });
+}
+
 /** New files that are, byte for byte, one of the person's that Git was never meant to see, such as .env. */
 export function duplicatesOfCopies(worktree: Worktree, changes: readonly FileChange[]): string[] {
   const sizeOf = (path: string) => {
@@ -53,6 +63,6 @@ export function duplicatesOfCopies(worktree: Worktree, changes: readonly FileCha
   const read = (path: string) => readFileSync(join(worktree.top, path));
   const originals = stateOf(worktree).provided.filter(sizeOf);
   const isDuplicate = (path: string) =>
-    originals.some((one) => sizeOf(one) === sizeOf(path) && read(one).equals(read(path)));
+    !originals.includes(path) && originals.some((one) => sizeOf(one) === sizeOf(path) && read(one).equals(read(path)));
   return changes.flatMap(({ path, after }) => (!isAbsent(after) && isDuplicate(path) ? path : []));
 }

@@ -2,8 +2,8 @@
 import { lstatSync, readFileSync } from "node:fs";
 import { basename, join, posix } from "node:path";
 import type { Patch, Span } from "../../machines/rules/delivery.ts";
-import { changedCopies, clockSlackMs, duplicatesOfCopies, keepCopy } from "./left-behind.ts";
-import { stateOf } from "./provisions.ts";
+import { changedCopies, changedSetupFiles, clockSlackMs, duplicatesOfCopies, keepCopy } from "./left-behind.ts";
+import { discardGenerated, stateOf } from "./provisions.ts";
 import { boardOf } from "./repository.ts";
 import { changesBetween, commitSpan, isAbsent, isUnder, literally, treeWith, type FileChange } from "./trees.ts";
 import type { Worktree } from "./worktree.ts";
@@ -47,7 +47,9 @@ export async function capture(worktree: Worktree, patch: Patch, takenAt: number,
   const isStranded = ({ path, after }: FileChange) =>
     after.mode === gitlink ||
     (isUnder(path, board) && !isAbsent(after) && !ownBoardFile.test(path.slice(board.length + 1)));
+  const regenerated = changedSetupFiles(worktree, takenAt);
   const stranded = [
+    ...regenerated,
     ...unborn,
     ...changedCopies(worktree),
     ...duplicatesOfCopies(worktree, changes),
@@ -55,6 +57,7 @@ export async function capture(worktree: Worktree, patch: Patch, takenAt: number,
     ...(await worktree.dirtySubmodules()),
   ];
   for (const path of new Set(stranded)) keepCopy(worktree, path, keep);
+  discardGenerated(worktree, regenerated);
 
   const old = changes.some(({ path }) => basename(path) === ".gitignore")
     ? await carriedOver(worktree, patch, tree, takenAt)

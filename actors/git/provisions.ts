@@ -74,6 +74,13 @@ export async function provide(worktree: Worktree, { copy, link }: Pick<Settings,
   writeJson(statePath(worktree), provided, { fsync: false });
 }
 
+/** Removes files that set-up made, and has it run again before anything else does. */
+export function discardGenerated(worktree: Worktree, paths: readonly string[]): void {
+  if (paths.length === 0) return;
+  writeJson(statePath(worktree), { ...stateOf(worktree), key: null }, { fsync: false });
+  for (const path of paths) removePath(join(worktree.top, path));
+}
+
 /** A copy that is newer than this has been changed in the worktree. */
 export const providedAt = (worktree: Worktree): number => statSync(statePath(worktree)).mtimeMs;
 
@@ -90,11 +97,11 @@ export async function ignoredIn(worktree: Worktree): Promise<string[]> {
   return stdout.split("\0").flatMap((path) => (!isOurs(path) && path.replace(/\/$/, "")) || []);
 }
 
-function keyOf({ folder }: Worktree, setup: readonly string[]): string {
+async function keyOf({ folder }: Worktree, setup: readonly string[]): Promise<string> {
   const hash = createHash("sha256").update(JSON.stringify(setup));
-  for (const name of listFolder(folder)
-    .filter((one) => manifests.test(one))
-    .sort()) {
+  const tracked = (await gitLine(folder, ["ls-files", "-z"])).split("\0");
+  const names = [...new Set([...listFolder(folder), ...tracked])];
+  for (const name of names.filter((one) => manifests.test(posix.basename(one))).sort()) {
     if (statSync(join(folder, name), { throwIfNoEntry: false })?.isFile())
       hash.update(name).update(readFileSync(join(folder, name)));
   }
@@ -108,7 +115,7 @@ export async function setupNeeded(worktree: Worktree, setup: readonly string[]):
     hasSubmodules &&
     /^[^ ]/m.test((await worktree.git(["submodule", "status", "--recursive"], { accept: [1, 128] })).stdout.trimEnd());
   const state = stateOf(worktree);
-  const isCold = setup.length > 0 && (isBehind || state.key !== keyOf(worktree, setup));
+  const isCold = setup.length > 0 && (isBehind || state.key !== (await keyOf(worktree, setup)));
   if (isCold && state.key !== null) await save(worktree, { ...state, key: null });
   // Through a link, a command such as `npm ci` would empty the person's own folder.
   const links = isCold ? state.provided.map((path) => join(worktree.top, path)) : [];
@@ -131,7 +138,7 @@ export async function afterSetup(
   state.generated = [...new Set([...state.generated, ...made])];
   await save(worktree, state);
   await restore();
-  if (passed) await save(worktree, { ...state, key: keyOf(worktree, settings.setup) });
+  if (passed) await save(worktree, { ...state, key: await keyOf(worktree, settings.setup) });
   if (settings.link.length > 0) await provide(worktree, settings);
 }
 

@@ -52,12 +52,35 @@ function digestFile(path: string): string | null {
 }
 
 /** The script that a check starts, as in `./check.sh` or `node test.js`, but not files that it is merely given. */
-const scriptsIn = (command: string): string[] =>
+const startedBy = (command: string): string[] =>
   [...command.matchAll(/(?:^|[;&|]\s*)(?:(?:sh|bash|node|python3?|ruby|perl)\s+)?([\w.][\w./-]*)/g)].flatMap(
     ([, word]) => word ?? [],
   );
 
-function guardedFiles(root: string, { directory, settings }: Plan): string[] {
+function packageScripts(folder: string): Record<string, unknown> {
+  try {
+    const { scripts } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8")) as { scripts?: object };
+    return { ...scripts };
+  } catch {
+    return {};
+  }
+}
+
+/** From the project's root. A check such as `npm test` is followed through the scripts of package.json. */
+function checkScripts(root: string, { directory, settings }: Plan): string[] {
+  const named = packageScripts(join(root, directory));
+  const commands = new Set(settings.verify);
+  for (const command of commands) {
+    for (const [, name = ""] of command.matchAll(/\b(?:npm|pnpm|yarn|bun)\s+(?:run(?:-script)?\s+)?([\w:.-]+)/g)) {
+      for (const script of [`pre${name}`, name, `post${name}`].map((key) => named[key]))
+        if (typeof script === "string") commands.add(script);
+    }
+  }
+  return [...commands].flatMap(startedBy).map((path) => normalize(join(directory, path)));
+}
+
+function guardedFiles(root: string, plan: Plan): string[] {
+  const { directory, settings } = plan;
   if (settings.verify.length === 0) return ["clt.toml"];
   const nearby = [...new Set([".", directory])].flatMap((folder) => {
     const names = statSync(join(root, folder), { throwIfNoEntry: false })?.isDirectory()
@@ -67,7 +90,7 @@ function guardedFiles(root: string, { directory, settings }: Plan): string[] {
       .filter((name) => configuration.test(name) || Object.hasOwn(partly, name))
       .map((name) => join(folder, name));
   });
-  return ["clt.toml", ...nearby, ...settings.verify.flatMap(scriptsIn).map((path) => normalize(join(directory, path)))];
+  return ["clt.toml", ...nearby, ...checkScripts(root, plan)];
 }
 
 const isVouched = (root: string, card: Card): boolean =>
@@ -133,7 +156,7 @@ export async function findTamperingInPatch(
 ): Promise<string[]> {
   if (run?.plan.type !== "agent" || !patch) return [];
   const { directory, settings } = run.plan;
-  const scripts = settings.verify.flatMap(scriptsIn).map((path) => normalize(join(directory, path)));
+  const scripts = checkScripts(root, run.plan);
   const partAt = async (tree: string, path: string) => digestPart(path, await fileAt(root, tree, path));
   const isTampering = async (path: string) => {
     if (path === "clt.toml" || settings.verify.length === 0) return path === "clt.toml";

@@ -120,7 +120,7 @@ export async function measurePatch(work: Delivering, spans: Work["spans"]) {
   const stranded: Measurement["stranded"] =
     kept.length === 0
       ? null
-      : `Its changes under ${listed(kept)} are left out of its commit: they are in another repository, in the board's folder, or of your own untracked files. They are kept in ${keep}.`;
+      : `Its changes under ${listed(kept)} are left out of its commit: they are in another repository, in the board's folder, of your own untracked files, or of files that set-up made. They are kept in ${keep}.`;
   return { ...captured, conflicts: stillInConflict(worktree, delivery.conflicts), stranded };
 }
 

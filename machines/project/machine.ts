@@ -98,7 +98,20 @@ const takeOrder = machine.enqueueActions(({ context, event, enqueue }) => {
   const { order, request } = event;
   if ([...context.orders, ...context.closed].some(({ id }) => id === order.id)) return;
   let next: ProjectContext = { ...context, stale: true };
-  const begun = order.task !== null && Object.hasOwn(context.tasks, order.task);
+  // The options of a call that has returned must not outlive it in a task that never began.
+  const leftOver = Object.values(context.tasks).filter(
+    (task) =>
+      (task.phase === "paused" || task.phase === "held") &&
+      task.generation === 0 &&
+      !request &&
+      (order.task ?? task.id) === task.id &&
+      context.closed.some(({ id, options }) => id === task.order && options.git !== undefined),
+  );
+  for (const task of leftOver) {
+    enqueue(toWorker(context, task.id, { type: "halt", halt: { kind: "release" } }));
+    next = { ...next, tasks: { ...next.tasks, [task.id]: { ...task, phase: "waiting" } } };
+  }
+  const begun = order.task !== null && Object.hasOwn(context.tasks, order.task) && leftOver.length === 0;
   if (order.task !== null && context.setAside.includes(order.task)) {
     // The next scan restores it from its checkpoint.
     enqueue({ type: "dismiss", params: { id: workerId(context.id, order.task) } });
@@ -107,7 +120,7 @@ const takeOrder = machine.enqueueActions(({ context, event, enqueue }) => {
     enqueue(toWorker(context, order.task, request ?? { type: "resume", order: order.id, message: order.message }));
   } else if (order.task === null) {
     next = { ...next, halted: null, futile: null };
-    const paused = Object.values(context.tasks).filter(
+    const paused = Object.values(next.tasks).filter(
       ({ phase, proposed }) => phase === "paused" || phase === "held" || proposed,
     );
     for (const { id } of paused) enqueue(toWorker(context, id, { type: "wake", order: order.id }));

@@ -63,7 +63,13 @@ function inConflict(before: Started, files: string[], at: number): Started {
   const work = lapsed(before);
   const cause = `Its changes to ${listed(files)} conflict with others'.`;
   // In place, the conflict is with the person's own edits or commits, in their files.
-  if (work.placement.inPlace) return goTo(work, "@block", at, `${cause} They are still in the checkout, uncommitted.`);
+  if (work.placement.inPlace)
+    return goTo(
+      work,
+      "@block",
+      at,
+      `${cause} They are still in the checkout, uncommitted: commit them yourself, then mark the task done.`,
+    );
   const briefing = { ...work.briefing, check: briefings.conflict(files) };
   const byAgent = work.run.plan.type === "agent";
   const conflicted = withDelivery({ ...work, briefing, startOver: !byAgent }, { conflicts: files });

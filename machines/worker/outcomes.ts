@@ -40,7 +40,7 @@ function afterSetup(work: Started, outcome: Outcome, at: number): Started {
   const cause = `The set-up command \`${command}\` ${describeEnd(outcome)}${said ? `: ${said}` : "."}`;
   if (kind === "baseline")
     return goTo(unset, "@review", at, `A check failed, and whether it did so before the task is not known. ${cause}`);
-  return { ...unset, futile: cause, next: waitAs("blocked", cause) };
+  return { ...unset, futile: cause, fresh: true, next: waitAs("blocked", cause) };
 }
 
 function afterAgent(work: Started, outcome: Outcome, at: number): Started {

@@ -303,3 +303,38 @@ test("a gate and a command land under a hook that wants a conventional subject",
   await p.clt("approve doing 1");
   expect(p.git("log", "--format=%s")).toBe("chore: sign off\nchore: touch work\nStart");
 });
+
+test("a set-up command that was put right is the one that `clt resume` runs", async () => {
+  const { p } = await committing({ files: { "clt.toml": 'setup = ["exit 3"]\n' }, todo: [command("touch made")] });
+  await p.clt("run");
+  p.write({ "clt.toml": p.read("clt.toml").replace("exit 3", "true") });
+  const { failed, waiting } = await p.json("report");
+  await p.clt(`resume ${[...failed, ...waiting][0].id}`);
+  await p.clt("wait");
+  expect(filesOf(p)).toEqual(["made"]);
+});
+
+test("a change to a file that set-up made is kept and named, and reaches no later task", async () => {
+  const { p } = await committing({
+    files: { "clt.toml": 'setup = ["test -f conf || echo plain > conf"]\n' },
+    todo: [command("sleep 0.05; echo edited > conf; touch first"), command("cat conf > seen")],
+  });
+  expect((await p.clt("run")).stdout).toContain("Its changes under conf are left out");
+  expect(p.read("seen")).toBe("plain\n");
+});
+
+test("set-up runs again when a manifest in a subfolder changes", async () => {
+  const { p } = await committing({
+    files: { "clt.toml": 'setup = ["cp web/go.mod installed"]\n', ".gitignore": "installed\n", "web/go.mod": "old" },
+    todo: [command("printf new > web/go.mod"), command("cp installed seen")],
+  });
+  await p.clt("run");
+  expect(p.read("seen")).toBe("new");
+});
+
+test("the mode of a `clt run` that could start nothing does not outlive it", async () => {
+  const { p } = await committing({ todo: [command("touch one"), command("touch two")] });
+  expect((await p.clt("run --git push")).stdout).toContain("upstream");
+  await p.clt("run");
+  expect(p.git("ls-files", "one", "two").split("\n")).toEqual(["one", "two"]);
+});

@@ -1,4 +1,4 @@
-/** Stands in for actors/git/snapshots.ts. */
+/** Stands in for the snapshots, refs and diffs of actors/git. */
 import { differing, withPaths } from "../repository.ts";
 import { world } from "../world.ts";
 import { gitEffect, repoOf } from "./kept.ts";
@@ -39,4 +39,7 @@ export async function takeBack(root, spans) {
     repo.checkout.files = withPaths(repo.checkout.files, repo.files(span.from), pathsOf(repo, span));
 }
 
+export const snapshotWhile = (root, _exact, meanwhile) => Promise.all([snapshot(root), meanwhile()]);
+export const expectChanges = () => {};
+export const requireReversible = async () => {};
 export const dropIndexes = () => {};

@@ -20,6 +20,8 @@ export class Worktree {
   static numbered = async (root, _elsewhere, number) => new Worktree(root, `${root}/pool/${number}`);
   static holding = async (root, folder) => new Worktree(root, folder);
 
+  isAt = () => false;
+
   /** The real short cut is kept, because a caller that forgets `touched` would be misled by it. */
   touched() {
     this.state.pristine = null;
@@ -56,6 +58,8 @@ export class Worktree {
   }
 }
 
+export const sweepIgnored = async () => {};
+export const untrackedAs = async () => [];
 export const provide = async () => {};
 export const unseenFiles = async () => [];
 export const setupNeeded = async ({ state }, setup) => (state.warm ? [] : [...setup]);

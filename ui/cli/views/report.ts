@@ -23,9 +23,9 @@ function detailOf(item: Item): string {
   if (!isFinished(item)) return item.reason;
   const checks = item.checks === "passed" ? null : item.checks === "waived" ? "checks waived" : "no checks";
   return [
-    item.commit?.slice(0, 7) ?? (item.changedFiles === 0 ? "no change of its own" : "uncommitted"),
     item.state === "reverted" && "reverted",
     checks,
+    item.commit?.slice(0, 7) ?? (item.changedFiles === 0 ? "no change of its own" : "uncommitted"),
   ]
     .filter(Boolean)
     .join(", ");
@@ -49,10 +49,12 @@ export function reportLines(report: Report, columns: number): Text[] {
     widest((item) => item.project, projectWidthMax),
     widest((item) => item.title, Math.min(titleWidthMax, Math.floor(columns / 5))),
   ];
-  const room = Math.max(columns - project - title - widest((item) => item.next ?? "", 40) - 7, 12);
+  const commands = widest((item) => item.next ?? "", 40);
+  const roomFor = (item: Item) =>
+    Math.max(columns - project - title - (isFinished(item) ? widthOf(item.next ?? "") : commands) - 7, 12);
   const line = (item: Item): Text => {
     const next = item.next ?? "";
-    const detail = columns === Infinity ? detailOf(item) : fit(detailOf(item), room);
+    const detail = columns === Infinity ? detailOf(item) : fit(detailOf(item), roomFor(item));
     return [" ", dim(fit(item.project, project)), "  ", fit(item.title, title), "  ", detail, "  ", dim(next)];
   };
   return [
