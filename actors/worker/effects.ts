@@ -1,5 +1,5 @@
 import { delivering, type Work } from "../../machines/rules/work.ts";
-import type { WorkerEffects, WorkerResult } from "../../machines/worker/machine.ts";
+import type { WorkerEffects, WorkerResult } from "../../machines/worker/events.ts";
 import type { PendingEffect } from "../../runtime/actor.ts";
 import { explain, Failure } from "../../runtime/errors.ts";
 import { removePath } from "../../runtime/files.ts";

@@ -3,7 +3,7 @@ import { branchName } from "../../machines/rules/delivery.ts";
 import { mayStart, sightingOf, survey } from "../../machines/rules/survey.ts";
 import type { Card } from "../../machines/rules/task.ts";
 import type { Plan, Work } from "../../machines/rules/work.ts";
-import type { WorkerResult } from "../../machines/worker/machine.ts";
+import type { WorkerResult } from "../../machines/worker/events.ts";
 import { changeBoard, readBoard, type BoardEdit } from "../board/board.ts";
 import { rescue } from "../git/refs.ts";
 import { snapshotWhile } from "../git/snapshots.ts";

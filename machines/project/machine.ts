@@ -3,7 +3,7 @@ import { assign, enqueueActions, setup } from "xstate";
 import { daemonId, effect, finalizerId, hostActions, workerId, type ChildFailed, type Stamped } from "../actions.ts";
 import { hasTurn, type Order, type TaskStatus } from "../rules/status.ts";
 import type { Work } from "../rules/work.ts";
-import type { WorkerRequest } from "../worker/machine.ts";
+import type { WorkerRequest } from "../worker/events.ts";
 import { afterFutile, idleNotice, noticeOf, type Notice } from "./notices.ts";
 import { closeOrders, coversBoard, replaceOrder, schedule, withoutTask, workedOn } from "./schedule.ts";
 import type { ProjectContext, Scan } from "./schedule.ts";

@@ -4,7 +4,7 @@ import { hasTurn, isActive, type Order, type TaskStatus } from "../rules/status.
 import { holderOf, type Sighting } from "../rules/survey.ts";
 import type { Halt, Work } from "../rules/work.ts";
 import { newWork, statusOf, type Assignment } from "../worker/course.ts";
-import type { WorkerRequest } from "../worker/machine.ts";
+import type { WorkerRequest } from "../worker/events.ts";
 
 const closedOrdersMax = 20;
 const workedMax = 200;

@@ -1,184 +1,34 @@
 /** One started task: takes it through its workflow, run after run, and waits for a person when it must. */
-import { assign, enqueueActions, setup } from "xstate";
-import { daemonId, effect, hostActions, workerId, type Stamped } from "../actions.ts";
-import { listed, type Answer, type Delivery } from "../rules/delivery.ts";
-import type { News, Outcome } from "../rules/process.ts";
-import { pauseNeedsPerson, type Pause, type Phase, type TaskStatus } from "../rules/status.ts";
-import { delivering, processName, type Halt, type Work } from "../rules/work.ts";
+import { assign, enqueueActions } from "xstate";
+import { delivering } from "../rules/work.ts";
+import {
+  atStep,
+  changeOrder,
+  fromCurrentProcess,
+  guardianId,
+  haltNow,
+  inReview,
+  isNewOrder,
+  machine,
+  measureAgainMs,
+  needsMeasuring,
+  nextIs,
+  noteHalt,
+  perform,
+  pollEveryMs,
+  pollForOrder,
+  restUntilPauseEnds,
+  self,
+  takeIn,
+  tell,
+  toDaemon,
+  toProject,
+  unfit,
+  withReview,
+} from "./actions.ts";
 import * as course from "./course.ts";
-import { afterPoll, answered, heldFor, measured, unmeasured, type Measurement, type PullRequest } from "./landing.ts";
-import { afterProcess } from "./outcomes.ts";
-import { briefings } from "./prompt.ts";
-import { describeStep, processSpec, reasonsForReview, started, stepOf, waitAs, withRun } from "./steps.ts";
-
-export type WorkerResult =
-  | ({ type: "opened" } & course.Opening)
-  | ({ type: "measured" } & Measurement)
-  /** The worktree needs these commands before the step. */
-  | { type: "needsSetup"; commands: string[] }
-  /** Git is in no state for it. With `alone`, other tasks may fare better. */
-  | { type: "unfit"; reason: string; alone: boolean }
-  | { type: "polled"; url: string; found: PullRequest }
-  | { type: "prepared" | "posted" }
-  | ({ type: "recorded" } & Pick<TaskStatus, "unmarked">)
-  /** The card has gone from Doing, but not at a person's word. */
-  | { type: "vanished" }
-  /** The card no longer asks for what was done. */
-  | { type: "edited" }
-  /** A person has taken the card, or it is no longer ready to start. */
-  | { type: "taken"; halt: Halt };
-
-export type WorkerRequest =
-  | { type: "halt"; halt: Halt }
-  | { type: "resume"; order: string; message: string | null }
-  | { type: "approve"; order: string }
-  | { type: "reject"; order: string; reason: string; startOver: boolean }
-  | { type: "turn"; worktree: number | null }
-  | { type: "subtasks.done" }
-  /** Changes nothing: it is for an order that only follows the task. */
-  | { type: "follow" }
-  /** With `order`, the task works for that one from now on. */
-  | { type: "wake" | "recheck"; order?: string | null };
-
-type WorkerEvent = Stamped<
-  | WorkerResult
-  | WorkerRequest
-  | { type: "slot.granted"; portBase: number }
-  | { type: "slot.delayed" | "landing.granted" | "poll" }
-  | ({ type: "landing.answered"; answer: Answer } & Partial<Pick<Delivery, "patch" | "made">>)
-  | { type: "slot.denied"; pause: Pause }
-  | { type: "process.news"; process: string; news: News }
-  | { type: "process.ended"; process: string; outcome: Outcome; awakeMs: number }
->;
-
-export interface WorkerEffects {
-  /** Moves the card to Doing, freezes a new run's plan, and records the checkout. */
-  open: Work;
-  /** Writes the checkpoint from which the process can be found again without the store. */
-  prepare: Work;
-  measure: Work;
-  post: { root: string; task: string; postings: course.Posting[] };
-  /** Makes the card and the run's folder say what `next` says. */
-  record: Work;
-  /** Asks whether its pull request has been merged. */
-  poll: Work;
-}
-
-const pollEveryMs = 120_000;
-const measureAgainMs = 3_000;
-
-const machine = setup({
-  types: { context: {} as Work, events: {} as WorkerEvent, input: {} as Work },
-  actions: {
-    ...hostActions,
-    open: effect<WorkerEffects["open"]>(),
-    prepare: effect<WorkerEffects["prepare"]>(),
-    measure: effect<WorkerEffects["measure"]>(),
-    post: effect<WorkerEffects["post"]>(),
-    record: effect<WorkerEffects["record"]>(),
-    poll: effect<WorkerEffects["poll"]>(),
-  },
-});
-
-const self = (work: Work) => workerId(work.project, work.id);
-const guardianId = (work: Work) => `${self(work)}/${work.generation}.${processName(started(work).run)}`;
-
-const toDaemon = (work: Work, type: string, fields: object = {}) =>
-  ({
-    type: "send",
-    params: {
-      to: daemonId,
-      event: { type, worker: self(work), agent: work.agent, portBase: work.portBase, ...fields },
-    },
-  }) as const;
-
-const toProject = (work: Work, event: { type: string; [field: string]: unknown }) =>
-  ({ type: "send", params: { to: work.project, event } }) as const;
-
-function tell(work: Work, phase: Phase, reason: string, until: number | null = null, unmarked?: boolean) {
-  const futile = phase === "blocked" && work.changed === 0 ? work.futile : null;
-  // It keeps its place in the merge queue while it is checked again, so that it need not be a third time.
-  const landing = phase === "running" && (work.next.kind === "land" || atStep(work) === "checks");
-  const tampered = phase === "stopped" && work.tampered.length > 0 ? ` It has changed ${listed(work.tampered)}.` : "";
-  const event = {
-    type: "task.status",
-    task: { ...course.statusOf(work, phase, reason + tampered, until), unmarked },
-    futile,
-    landing,
-  };
-  return toProject(work, event);
-}
-
-const perform = <Name extends "open" | "prepare" | "measure" | "record" | "poll">(type: Name) =>
-  ({ type, params: ({ context }: { context: Work }) => context }) as const;
-
-const nextIs =
-  (kind: Work["next"]["kind"]) =>
-  ({ context }: { context: Work }) =>
-    context.next.kind === kind;
-
-/** A gate has no steps, so an approved one is at none while it waits for its turn to land. */
-const atStep = ({ next, run }: Work) =>
-  next.kind === "step" && run && run.plan.type !== "gate" ? stepOf(run).kind : null;
-
-const noteHalt = machine.assign(({ context, event }) =>
-  (event.type === "halt" || event.type === "taken") && context.halt?.kind !== "release" ? { halt: event.halt } : {},
-);
-
-/** For states with nothing under way, which can act on it at once. */
-const haltNow = { target: "routing", actions: noteHalt } as const;
-
-const changeOrder = machine.assign(({ event }) =>
-  "order" in event && event.order !== undefined ? { order: event.order } : {},
-);
-
-const fromCurrentProcess = ({ context, event }: { context: Work; event: { process: string } }) =>
-  event.process === guardianId(context);
-
-const takeIn = machine.enqueueActions(({ context, event, enqueue }) => {
-  if (event.type !== "process.news" && event.type !== "process.ended") return;
-  const news = event.type === "process.news" ? event.news : event.outcome;
-  const mail = course.readMail(started(context), news.mail);
-  let { work } = mail;
-  const { postings } = mail;
-  const { settings } = work.run.plan;
-  if (news.answered) enqueue(toDaemon(work, "agent.answered"));
-  if (news.session !== null && news.session !== work.session?.id) {
-    const session = { agent: settings.agent, id: news.session };
-    postings.push({ kind: "session", session });
-    work = { ...work, session };
-  }
-  if (event.type === "process.ended") {
-    const { verdict } = event.outcome;
-    work = afterProcess(work, event.outcome, event.awakeMs, event.at);
-    postings.push(...course.followUpForCheck(work.run));
-    if (verdict?.kind === "unavailable") {
-      const { cause, detail, resetsAt } = verdict;
-      enqueue(toDaemon(work, "agent.unavailable", { cause, detail, resetsAt, backoff: settings.backoff }));
-      if (work.session)
-        work.briefing = { ...work.briefing, interrupted: briefings.interrupted("The model was out of reach.") };
-    }
-  }
-  if (postings.length > 0) enqueue({ type: "post", params: { root: work.root, task: work.id, postings } });
-  enqueue.assign({ ...work, writes: work.writes + Math.sign(postings.length) });
-});
-
-const restUntilPauseEnds = machine.assign(({ event }) => {
-  if (event.type !== "slot.denied") return {};
-  const { cause, detail, until } = event.pause;
-  return { next: { kind: "rest", phase: pauseNeedsPerson(cause) ? "paused" : "resting", reason: detail, until } };
-});
-
-const pollForOrder = {
-  guard: ({ context }: { context: Work }) => course.awaitsMerge(context),
-  actions: [
-    changeOrder,
-    machine.enqueueActions(({ context, enqueue }) => {
-      enqueue(tell(context, "running", "Asking whether its pull request has been merged."));
-      enqueue({ type: "poll", params: context });
-    }),
-  ],
-} as const;
+import { afterPoll, answered, measured, unmeasured } from "./landing.ts";
+import { describeStep, processSpec, started, waitAs, withRun } from "./steps.ts";
 
 export const workerMachine = machine.createMachine({
   id: "worker",
@@ -497,32 +347,3 @@ export const workerMachine = machine.createMachine({
     },
   },
 });
-
-function unfit(work: Work, { reason, alone, at }: { reason: string; alone: boolean; at: number }): Work["next"] {
-  return alone || work.run
-    ? heldFor(reason, 4, at)
-    : { kind: "rest", phase: "paused", reason, until: at + pollEveryMs };
-}
-
-function inReview({ context: { next } }: { context: Work }): boolean {
-  return next.kind === "wait" && next.phase === "review";
-}
-
-/** A client repeats its order to each new daemon, and a store that was rebuilt has forgotten that it was obeyed. */
-function isNewOrder({ context, event }: { context: Work; event: { order: string } }): boolean {
-  return event.order !== context.order;
-}
-
-/** What the checks leave behind is no part of the work, unless the task stops there and must know the tree again. */
-function needsMeasuring(work: Work): boolean {
-  const { run, next } = work;
-  const last = run?.processes.at(-1);
-  const afterCheck = run?.plan.workflow.steps[last?.step ?? ""]?.kind === "checks";
-  if (!afterCheck) return true;
-  return next.kind === "finish" ? reasonsForReview(started(work)).length > 0 : next.kind !== "step";
-}
-
-function withReview(work: Work): Work {
-  const reasons = work.next.kind === "finish" || work.next.kind === "land" ? reasonsForReview(started(work)) : [];
-  return reasons.length > 0 ? { ...work, next: waitAs("review", reasons.join(" ")) } : work;
-}

@@ -2,7 +2,7 @@
 import type { ProjectContext } from "../../../machines/project/schedule.ts";
 import { isActive, type Order, type Phase, type TaskStatus } from "../../../machines/rules/status.ts";
 import { outcomeNote } from "../../../machines/rules/work.ts";
-import type { WorkerRequest } from "../../../machines/worker/machine.ts";
+import type { WorkerRequest } from "../../../machines/worker/events.ts";
 import { changeBoard, newTaskId } from "../../board/board.ts";
 import { requireBoard } from "../../board/root.ts";
 import { ensureProject } from "../../config/registry.ts";

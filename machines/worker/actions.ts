@@ -1,0 +1,157 @@
+/** The actions and guards of the worker's statechart. */
+import { setup } from "xstate";
+import { daemonId, effect, hostActions, workerId } from "../actions.ts";
+import { listed } from "../rules/delivery.ts";
+import { pauseNeedsPerson, type Phase } from "../rules/status.ts";
+import { processName, type Work } from "../rules/work.ts";
+import * as course from "./course.ts";
+import type { WorkerEffects, WorkerEvent } from "./events.ts";
+import { heldFor } from "./landing.ts";
+import { afterProcess } from "./outcomes.ts";
+import { briefings } from "./prompt.ts";
+import { reasonsForReview, started, stepOf, waitAs } from "./steps.ts";
+
+export const pollEveryMs = 120_000;
+export const measureAgainMs = 3_000;
+
+export const machine = setup({
+  types: { context: {} as Work, events: {} as WorkerEvent, input: {} as Work },
+  actions: {
+    ...hostActions,
+    open: effect<WorkerEffects["open"]>(),
+    prepare: effect<WorkerEffects["prepare"]>(),
+    measure: effect<WorkerEffects["measure"]>(),
+    post: effect<WorkerEffects["post"]>(),
+    record: effect<WorkerEffects["record"]>(),
+    poll: effect<WorkerEffects["poll"]>(),
+  },
+});
+
+export const self = (work: Work) => workerId(work.project, work.id);
+export const guardianId = (work: Work) => `${self(work)}/${work.generation}.${processName(started(work).run)}`;
+
+export const toDaemon = (work: Work, type: string, fields: object = {}) =>
+  ({
+    type: "send",
+    params: {
+      to: daemonId,
+      event: { type, worker: self(work), agent: work.agent, portBase: work.portBase, ...fields },
+    },
+  }) as const;
+
+export const toProject = (work: Work, event: { type: string; [field: string]: unknown }) =>
+  ({ type: "send", params: { to: work.project, event } }) as const;
+
+export function tell(work: Work, phase: Phase, reason: string, until: number | null = null, unmarked?: boolean) {
+  const futile = phase === "blocked" && work.changed === 0 ? work.futile : null;
+  // It keeps its place in the merge queue while it is checked again, so that it need not be a third time.
+  const landing = phase === "running" && (work.next.kind === "land" || atStep(work) === "checks");
+  const tampered = phase === "stopped" && work.tampered.length > 0 ? ` It has changed ${listed(work.tampered)}.` : "";
+  const event = {
+    type: "task.status",
+    task: { ...course.statusOf(work, phase, reason + tampered, until), unmarked },
+    futile,
+    landing,
+  };
+  return toProject(work, event);
+}
+
+export const perform = <Name extends "open" | "prepare" | "measure" | "record" | "poll">(type: Name) =>
+  ({ type, params: ({ context }: { context: Work }) => context }) as const;
+
+export const nextIs =
+  (kind: Work["next"]["kind"]) =>
+  ({ context }: { context: Work }) =>
+    context.next.kind === kind;
+
+/** A gate has no steps, so an approved one is at none while it waits for its turn to land. */
+export const atStep = ({ next, run }: Work) =>
+  next.kind === "step" && run && run.plan.type !== "gate" ? stepOf(run).kind : null;
+
+export const noteHalt = machine.assign(({ context, event }) =>
+  (event.type === "halt" || event.type === "taken") && context.halt?.kind !== "release" ? { halt: event.halt } : {},
+);
+
+/** For states with nothing under way, which can act on it at once. */
+export const haltNow = { target: "routing", actions: noteHalt } as const;
+
+export const changeOrder = machine.assign(({ event }) =>
+  "order" in event && event.order !== undefined ? { order: event.order } : {},
+);
+
+export const fromCurrentProcess = ({ context, event }: { context: Work; event: { process: string } }) =>
+  event.process === guardianId(context);
+
+export const takeIn = machine.enqueueActions(({ context, event, enqueue }) => {
+  if (event.type !== "process.news" && event.type !== "process.ended") return;
+  const news = event.type === "process.news" ? event.news : event.outcome;
+  const mail = course.readMail(started(context), news.mail);
+  let { work } = mail;
+  const { postings } = mail;
+  const { settings } = work.run.plan;
+  if (news.answered) enqueue(toDaemon(work, "agent.answered"));
+  if (news.session !== null && news.session !== work.session?.id) {
+    const session = { agent: settings.agent, id: news.session };
+    postings.push({ kind: "session", session });
+    work = { ...work, session };
+  }
+  if (event.type === "process.ended") {
+    const { verdict } = event.outcome;
+    work = afterProcess(work, event.outcome, event.awakeMs, event.at);
+    postings.push(...course.followUpForCheck(work.run));
+    if (verdict?.kind === "unavailable") {
+      const { cause, detail, resetsAt } = verdict;
+      enqueue(toDaemon(work, "agent.unavailable", { cause, detail, resetsAt, backoff: settings.backoff }));
+      if (work.session)
+        work.briefing = { ...work.briefing, interrupted: briefings.interrupted("The model was out of reach.") };
+    }
+  }
+  if (postings.length > 0) enqueue({ type: "post", params: { root: work.root, task: work.id, postings } });
+  enqueue.assign({ ...work, writes: work.writes + Math.sign(postings.length) });
+});
+
+export const restUntilPauseEnds = machine.assign(({ event }) => {
+  if (event.type !== "slot.denied") return {};
+  const { cause, detail, until } = event.pause;
+  return { next: { kind: "rest", phase: pauseNeedsPerson(cause) ? "paused" : "resting", reason: detail, until } };
+});
+
+export const pollForOrder = {
+  guard: ({ context }: { context: Work }) => course.awaitsMerge(context),
+  actions: [
+    changeOrder,
+    machine.enqueueActions(({ context, enqueue }) => {
+      enqueue(tell(context, "running", "Asking whether its pull request has been merged."));
+      enqueue({ type: "poll", params: context });
+    }),
+  ],
+} as const;
+
+export function unfit(work: Work, { reason, alone, at }: { reason: string; alone: boolean; at: number }): Work["next"] {
+  return alone || work.run
+    ? heldFor(reason, 4, at)
+    : { kind: "rest", phase: "paused", reason, until: at + pollEveryMs };
+}
+
+export function inReview({ context: { next } }: { context: Work }): boolean {
+  return next.kind === "wait" && next.phase === "review";
+}
+
+/** A client repeats its order to each new daemon, and a store that was rebuilt has forgotten that it was obeyed. */
+export function isNewOrder({ context, event }: { context: Work; event: { order: string } }): boolean {
+  return event.order !== context.order;
+}
+
+/** What the checks leave behind is no part of the work, unless the task stops there and must know the tree again. */
+export function needsMeasuring(work: Work): boolean {
+  const { run, next } = work;
+  const last = run?.processes.at(-1);
+  const afterCheck = run?.plan.workflow.steps[last?.step ?? ""]?.kind === "checks";
+  if (!afterCheck) return true;
+  return next.kind === "finish" ? reasonsForReview(started(work)).length > 0 : next.kind !== "step";
+}
+
+export function withReview(work: Work): Work {
+  const reasons = work.next.kind === "finish" || work.next.kind === "land" ? reasonsForReview(started(work)) : [];
+  return reasons.length > 0 ? { ...work, next: waitAs("review", reasons.join(" ")) } : work;
+}
