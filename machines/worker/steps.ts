@@ -171,7 +171,7 @@ export function reasonsForReview(work: Started): string[] {
       treeOf(work) !== null &&
       work.changed === 0 &&
       (work.delivery && work.placement.inPlace
-        ? "Nothing changed in the files that the agent named."
+        ? "Nothing changed in the files that the agent named. Whatever else it changed stays in your checkout, uncommitted."
         : "Nothing changed."),
     plan.type === "gate" && "It is a gate.",
     plan.type === "goal" && "Its subtasks are done; judge it by its own criteria.",

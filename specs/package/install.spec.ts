@@ -67,9 +67,16 @@ test.each([
       [],
     );
 
-    const w = await world({ script: runThenSay(["echo 'process.exit(0)' > check.js"], "COMPLETED: Fixed it.") });
+    const w = await world({ script: runThenSay(["echo 'module.exports = 0' > code.js"], "COMPLETED: Fixed it.") });
     const manifest = JSON.stringify({ scripts: { test: "node check.js" } });
-    const project = w.project({ git: true, files: { "package.json": manifest, "check.js": "process.exit(1)\n" } });
+    const project = w.project({
+      git: true,
+      files: {
+        "package.json": manifest,
+        "check.js": 'process.exit(require("./code.js"))\n',
+        "code.js": "module.exports = 1\n",
+      },
+    });
     rmSync(join(w.bin, "clt"));
     const PATH = `${join(prefix, how === "globally" ? "bin" : "node_modules/.bin")}:${w.env.PATH}`;
     const session = await w.exec("sh", ["-c", 'clt init && clt add "Fix the failing test" && clt run'], {

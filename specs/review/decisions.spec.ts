@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { command, inTurn, scene } from "../runs/scene.ts";
+import { runThenSay } from "../support/index.ts";
 
 const done = "COMPLETED: Done.";
 const modes = ["off", "commit"];
@@ -151,4 +152,24 @@ test("a receipt says who ran, against what, with which result, at what cost, and
     tokens: { input: 200 },
   });
   expect((await p.clt("receipt done 1")).stdout).toContain(`${p.git("rev-parse", "HEAD")} on main`);
+});
+
+test("`clt done` on a task in Review says that its work has not landed, and where that is kept", async () => {
+  const { p } = await scene({ settings: 'git = "commit"', todo: [command("touch a", "id=www111 review=true")] });
+  await p.clt("run");
+  expect((await p.clt("done doing 1")).stdout).toContain("kept under refs/clt/work/www111/");
+  expect(p.git("ls-tree", "--name-only", "refs/clt/work/www111/1", "a")).toBe("a");
+});
+
+test.each(modes)("with Git %s, an agent that guts the script behind `npm test` waits in Review", async (git) => {
+  const scripts = { test: "npm run unit", unit: "sh scripts/unit.sh" };
+  const { p } = await scene({
+    settings: `git = "${git}"`,
+    verify: "npm test",
+    files: { "package.json": JSON.stringify({ scripts }), "scripts/unit.sh": "exit 1\n" },
+    todo: ["Fix it"],
+    script: runThenSay(["echo 'exit 0' > scripts/unit.sh"], done),
+  });
+  expect((await p.clt("run")).stdout).toContain("whether work is good: scripts/unit.sh");
+  expect(await p.states()).toEqual({ "Fix it": "review" });
 });

@@ -1,4 +1,5 @@
 import type { Place } from "../../../machines/rules/task.ts";
+import { readStatus } from "../../state/published.ts";
 import type { Call, TaskRef } from "../operation.ts";
 import type { InputOf } from "./handler.ts";
 import { asPerson } from "./person.ts";
@@ -8,6 +9,8 @@ export class Moved {
   constructor(
     readonly task: Shown,
     readonly from: { status: Place; index: number },
+    /** Where its work is kept, if it was taken from clt before that could land. */
+    readonly unlanded: string | null,
   ) {}
 
   toJSON(): object {
@@ -18,7 +21,9 @@ export class Moved {
 const moveTo = (call: Call, command: string, ref: TaskRef, to: Place): Promise<Moved> =>
   asPerson(call, command, (edit) => {
     const card = edit.find(ref);
-    return new Moved(edit.shown(edit.move(card, to)), card);
+    const started = card.status === "doing" ? readStatus(call.root).tasks.find(({ id }) => id === card.id) : undefined;
+    const inWorktree = started && started.placement.git !== "off" && !started.placement.inPlace && !started.proposed;
+    return new Moved(edit.shown(edit.move(card, to)), card, inWorktree ? `refs/clt/work/${started.id}/` : null);
   });
 
 export const status = ({ task, to }: InputOf<"status">, call: Call) => moveTo(call, "the move of", task, to);

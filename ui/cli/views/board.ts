@@ -112,7 +112,11 @@ export const views: Views<typeof boardOperations> = {
   },
   status: { lines: () => [] },
   done: {
-    lines: ({ from }) => [from.status === "done" ? "Task is already done." : `${place(from)} marked as done.`],
+    lines: ({ from, unlanded }) => [
+      from.status === "done" ? "Task is already done." : `${place(from)} marked as done.`,
+      unlanded !== null &&
+        `This commits nothing; \`clt approve\` is what lands work. Any it had is kept under ${unlanded}.`,
+    ],
   },
   delete: {
     lines: (task) => [
