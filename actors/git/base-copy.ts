@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { makePrivateFolder, removePath } from "../../runtime/files.ts";
 import { git, gitLine } from "./git.ts";
 import { work } from "./indexes.ts";
+import { listIgnored } from "./repository.ts";
 import { commitTree } from "./trees.ts";
 
 /**
@@ -19,15 +20,7 @@ export async function checkOutCopy(root: string, tree: string, target: string, w
   makePrivateFolder(dirname(target));
   await git(root, ["clone", "--quiet", "--shared", "--no-checkout", "--", top, target]);
   await git(target, ["checkout", "--quiet", "--detach", commit]);
-  const ignored = await gitLine(root, [
-    "ls-files",
-    "-z",
-    "--others",
-    "--ignored",
-    "--exclude-standard",
-    "--directory",
-    ...work,
-  ]);
+  const ignored = await gitLine(root, [...listIgnored, ...work]);
   for (const path of ignored.split("\0").filter((one) => one && (whole || !one.endsWith("/")))) {
     const options = { recursive: true, verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE };
     // One that cannot be copied, such as a socket, is one that a fresh copy lacks.

@@ -6,7 +6,7 @@ import { dirname, join, posix } from "node:path";
 import type { Settings } from "../../machines/rules/settings.ts";
 import { listFolder, readJson, readText, removePath, writeJson } from "../../runtime/files.ts";
 import { gitLine } from "./git.ts";
-import { boardOf, statusOf } from "./repository.ts";
+import { boardOf, listIgnored, statusOf } from "./repository.ts";
 import { isUnder, literally } from "./trees.ts";
 import type { Worktree } from "./worktree.ts";
 
@@ -85,14 +85,7 @@ export function discardGenerated(worktree: Worktree, paths: readonly string[]): 
 export const providedAt = (worktree: Worktree): number => statSync(statePath(worktree)).mtimeMs;
 
 export async function ignoredIn(worktree: Worktree): Promise<string[]> {
-  const { stdout } = await worktree.git([
-    "ls-files",
-    "-z",
-    "--others",
-    "--ignored",
-    "--exclude-standard",
-    "--directory",
-  ]);
+  const { stdout } = await worktree.git(listIgnored);
   const isOurs = (path: string) => isUnder(path, boardOf(worktree.repository));
   return stdout.split("\0").flatMap((path) => (!isOurs(path) && path.replace(/\/$/, "")) || []);
 }

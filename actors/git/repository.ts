@@ -218,3 +218,6 @@ export async function statusOf(
     dirty,
   };
 }
+
+/** Git's arguments for the ignored paths. A folder that is ignored whole is one entry, which ends in a slash. */
+export const listIgnored = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
