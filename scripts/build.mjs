@@ -1,4 +1,5 @@
-// Bundles the source into dist/, or into CLT_DIST: clt.js with its lazily loaded chunks, daemon.js, and the pages.
+// Bundles the source into dist/, or into CLT_DIST: clt.js and daemon.js with the chunks that they share, some
+// programs of one file each, and the pages.
 import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, rmSync, writeFileSync, readdirSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
@@ -30,8 +31,9 @@ const common = {
   write: false,
 };
 
+const sharing = { clt: "ui/cli/main.ts", daemon: "actors/daemon/main.ts" };
+
 const programs = {
-  daemon: "actors/daemon/main.ts",
   "check-store": "runtime/store/check.ts",
   terminal: "runtime/keeper/terminal.ts",
   far: "actors/guardian/runners/far/main.ts",
@@ -39,16 +41,21 @@ const programs = {
   proxy: "actors/intake/trackers/proxy-client.ts",
 };
 
-const [cli, daemon, pages] = await Promise.all([
+const [shared, apart, pages] = await Promise.all([
   // esbuild splits only ES modules. linkChunks turns them into CommonJS, which Node starts faster.
-  build({ ...common, entryPoints: { clt: "ui/cli/main.ts" }, format: "esm", splitting: true }),
-  // One file, so that an upgrade cannot take a chunk away from a daemon that is running.
+  build({
+    ...common,
+    entryPoints: sharing,
+    format: "esm",
+    splitting: true,
+    inject: [join(root, "scripts/build/lazy-segmenter.mjs")],
+  }),
   build({ ...common, entryPoints: programs, format: "cjs" }),
   buildPages(root, outdir),
 ]);
 
 const digest = createHash("sha256");
-for (const file of [...cli.outputFiles, ...daemon.outputFiles]) digest.update(file.contents);
+for (const file of [...shared.outputFiles, ...apart.outputFiles]) digest.update(file.contents);
 
 // Names are kept, so that a stack trace in a bug report can be read.
 const finish = {
@@ -63,15 +70,15 @@ const finish = {
 };
 
 const files = {
-  ...(await linkChunks(cli, finish)),
+  ...(await linkChunks(shared, Object.keys(sharing), finish)),
   ...Object.fromEntries(
     await Promise.all(
-      daemon.outputFiles.map(async ({ path, text }) => [basename(path), (await transform(text, finish)).code]),
+      apart.outputFiles.map(async ({ path, text }) => [basename(path), (await transform(text, finish)).code]),
     ),
   ),
   ...Object.fromEntries(pages.outputFiles.map(({ path, text }) => [basename(path), text])),
   "package.json": '{ "type": "commonjs" }\n',
-  "NOTICES.txt": licenceNotices(root, [cli.metafile, daemon.metafile, pages.metafile]),
+  "NOTICES.txt": licenceNotices(root, [shared.metafile, apart.metafile, pages.metafile]),
 };
 
 mkdirSync(outdir, { recursive: true });

@@ -1,4 +1,4 @@
-/** The daemon's program. Run directly, it serves on demand, or as the service; `clt agent daemon` loads it and calls `runDaemon`. */
+/** The daemon's program. Run directly, its `main` serves on demand, or as the service; `clt agent daemon` loads it and calls `runDaemon`. */
 import { readFileSync, writeFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { errnoOf, explain, Failure, messageOf } from "../../runtime/errors.ts";
@@ -56,7 +56,7 @@ async function onDemand(signal: AbortSignal): Promise<void> {
   }
 }
 
-if (require.main === module) {
+export function main(): void {
   const stopping = new AbortController();
   const { signal } = stopping;
   process.on("SIGTERM", () => stopping.abort()).on("SIGINT", () => stopping.abort());

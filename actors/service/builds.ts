@@ -19,9 +19,7 @@ export const ownPin = (): string => join(buildsFolder(), `${CLT_VERSION}-${CLT_B
 
 export const daemonIn = (folder: string): string => join(folder, "daemon.js");
 
-/** The build may wrap a line in the middle of a string. */
-const holdsAnotherBuild = (folder: string): boolean =>
-  readText(daemonIn(folder))?.replaceAll("\\\n", "").includes(CLT_BUILD) === false;
+const holdsAnotherBuild = (folder: string): boolean => readText(daemonIn(folder))?.includes(CLT_BUILD) === false;
 
 function check(copy: string): void {
   if (holdsAnotherBuild(copy))

@@ -8,7 +8,8 @@ import { makePrivateFolder, readText, removePath } from "../files.ts";
 const listName = "files.json";
 
 /** Most of a native package is its C++ source, and its binaries for other systems. */
-const loadable = /\.([cm]?js|json|node)$|^(licen[cs]e|spawn-helper)/i;
+const loadable = /(?<!\.test)\.([cm]?js|json|node)$|^(licen[cs]e|spawn-helper)/i;
+const neverLoaded = /^(node_modules|tests?|benchmarks?|\..*)$/;
 
 interface Manifest {
   dependencies?: object;
@@ -26,7 +27,7 @@ function filesUnder(folder: string, prefix = ""): string[] {
     const path = join(prefix, entry.name);
     if (!entry.isDirectory()) return path;
     const isForeign = basename(prefix) === "prebuilds" && entry.name !== `${process.platform}-${process.arch}`;
-    return isForeign || entry.name === "node_modules" ? [] : filesUnder(folder, path);
+    return isForeign || neverLoaded.test(entry.name) ? [] : filesUnder(folder, path);
   });
 }
 
@@ -58,6 +59,15 @@ function linkOrCopy(source: string, target: string): void {
     fs.linkSync(fs.realpathSync.native(source), target);
   } catch {
     copy(source, target);
+  }
+}
+
+/** V8's bytecode. A copy could be torn by a power cut, and a pin that lacks it makes its own. */
+function shareCache(source: string, target: string): void {
+  try {
+    fs.linkSync(source, target);
+  } catch (error) {
+    if (!errnoOf(error)) throw error;
   }
 }
 
@@ -102,9 +112,11 @@ export function makePin(pin: string, program: Program): void {
   };
   try {
     removePath(draft);
-    // V8's cache comes and goes, and is made again where it is needed.
-    const own = filesUnder(program.folder).filter((path) => !/\.cache(\.\d+)?$/.test(path) && path !== listName);
-    for (const path of own) place(path, join(program.folder, path), copy);
+    const own = filesUnder(program.folder);
+    for (const path of own.filter((one) => !/\.cache(\.\d+)?$/.test(one) && one !== listName))
+      place(path, join(program.folder, path), copy);
+    for (const path of own.filter((one) => one.endsWith(".cache")))
+      shareCache(join(program.folder, path), join(draft, path));
     for (const [path, source] of packageFiles(program.packages, program.folder))
       place(path, source, path.endsWith(".cjs") && /[%#?]/.test(pin) ? copyMended : linkOrCopy);
     program.check(draft);

@@ -1,35 +1,46 @@
-// Finding and opening a file costs Node more than reading a small chunk does, and a board command needs about twenty.
-// So those chunks go into packed.js, each still run only on demand, and the others stay files of their own.
+// Finding and opening a file costs Node more than reading a small chunk does, and a command needs twenty or more. So
+// all chunks go into one file, from which start.cjs reads each when it is first needed.
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { transform } from "esbuild";
 
-/** The modules that `list`, `add` and `done` load. A chunk that any of them needs is packed. */
-const quickModules = /^ui\/cli\/(main|views\/board)\.ts$|^actors\/operations\/board\//;
+const parameters = "module, require, __dirname, __filename, CLT_VERSION, CLT_BUILD";
 
-function packedChunks({ outputs }) {
-  const packed = new Set(Object.keys(outputs).filter((path) => quickModules.test(outputs[path].entryPoint ?? "")));
-  for (const path of packed) {
-    for (const { kind, external, path: imported } of outputs[path].imports) {
-      if (kind === "import-statement" && !external) packed.add(imported);
-    }
-  }
-  return new Set([...packed].map((path) => basename(path)));
+/** esbuild's own conversion defines each export twice over, in a loop, whenever the chunk loads. */
+function asGetters(exports) {
+  const getters = exports.split(",").map((entry) => {
+    const [local, name = local] = entry.trim().split(" as ");
+    return `get ${name}() { return ${local}; }`;
+  });
+  return `module.exports = { __esModule: true, ${getters.join(", ")} };\n`;
 }
 
-/** Returns the text of each output file by its name. */
-export async function linkChunks({ outputFiles, metafile }, options) {
-  const packed = packedChunks(metafile);
-  const files = {};
-  let inline = "";
-  for (const { path, text } of outputFiles) {
-    const name = basename(path);
-    const source = text.replace(/^#!.*/, "");
-    const { code } = await transform(source, { ...options, format: "cjs", supported: { "dynamic-import": false } });
-    const chunk = `function (module, require, __dirname) {"use strict";\n${code}}`;
-    if (packed.has(name)) inline += `"./${name}": ${chunk},\n`;
-    else files[name] = `module.exports = ${chunk};\n`;
+/** Returns the text of each output file by its name: the bundle, and a small program for each of `programs`. */
+export async function linkChunks({ outputFiles }, programs, { define, ...options }) {
+  const numbers = new Map(outputFiles.map(({ path }, number) => [basename(path), number]));
+  const chunks = await Promise.all(
+    outputFiles.map(async ({ text }) => {
+      const source = text
+        .replace(/^#!.*/, "")
+        .replace(/"\.\/([\w-]+\.js)"/g, (whole, name) => (numbers.has(name) ? `"#${numbers.get(name)}"` : whole))
+        .replace(/^export \{\n([^}]*)\};\n$(?![^])/m, (_, list) => asGetters(list));
+      const { code } = await transform(source, { ...options, format: "cjs", supported: { "dynamic-import": false } });
+      return `(function (${parameters}) {"use strict";\n${code}});\n`;
+    }),
+  );
+
+  const [bytes, lines] = [[0], [0]];
+  for (const chunk of chunks) {
+    bytes.push(bytes.at(-1) + Buffer.byteLength(chunk));
+    lines.push(lines.at(-1) + chunk.split("\n").length - 1);
   }
-  const start = await transform(readFileSync(new URL("start.cjs", import.meta.url), "utf8"), options);
-  return { ...files, "packed.js": `({\n${inline}});\n`, "clt.js": start.code };
+  const start = readFileSync(new URL("start.cjs", import.meta.url), "utf8");
+  const files = { [`bundle-${JSON.parse(define.CLT_BUILD)}.js`]: chunks.join("") };
+  for (const program of programs) {
+    const layout = JSON.stringify({ entry: numbers.get(`${program}.js`), bytes, lines });
+    // Not wrapped, so that its version and build can be found in it.
+    const own = { ...options, lineLimit: 0, define: { ...define, LAYOUT: JSON.stringify(layout) } };
+    files[`${program}.js`] = (await transform(start, own)).code;
+  }
+  return files;
 }

@@ -1,51 +1,73 @@
 #!/usr/bin/env node
-/* global CLT_BUILD */
-// This becomes dist/clt.js. Compiling is half of what a board command costs, so the first start leaves V8's bytecode
-// beside the bundle, where it is exactly as trusted as the source. A read-only install works without it.
+/* global CLT_BUILD, CLT_VERSION, LAYOUT */
+// This becomes dist/clt.js and dist/daemon.js. Compiling is half of what a command costs, so the first start leaves V8's
+// bytecode beside the bundle, where it is exactly as trusted as the source. A read-only install works without it.
 const fs = require("node:fs");
 const { Script } = require("node:vm");
 
-const filename = `${__dirname}/packed.js`;
+/** Where each chunk begins in the bundle, and where the last one ends. */
+const { entry, bytes, lines } = JSON.parse(LAYOUT);
+const filename = `${__dirname}/bundle-${CLT_BUILD}.js`;
 const cachePath = `${__dirname}/${CLT_BUILD}-${process.arch}-${process.versions.v8}.cache`;
-const source = fs.readFileSync(filename, "utf8");
 
-function compileAndCache() {
+/** It stays open, so an upgrade cannot take a chunk away from a process that is running. */
+const bundle = fs.openSync(filename);
+
+function part(fd, offsets, number) {
+  const data = Buffer.allocUnsafe(offsets[number + 1] - offsets[number]);
+  return data.subarray(0, fs.readSync(fd, data, 0, data.length, offsets[number]));
+}
+
+const compile = (number, cachedData) =>
+  new Script(part(bundle, bytes, number).toString(), { filename, lineOffset: lines[number], cachedData });
+
+/** The cache begins with where each chunk's bytecode lies in it. */
+function writeCache() {
   fs.accessSync(__dirname, fs.constants.W_OK);
   // V8 would otherwise compile, and so cache, each function only when it is first called.
   const { setFlagsFromString } = require("node:v8");
   setFlagsFromString("--no-lazy");
-  const script = new Script(source, { filename });
+  const scripts = bytes.slice(1).map((_, number) => compile(number));
   setFlagsFromString("--lazy");
+  const parts = scripts.map((script) => script.createCachedData());
+  const offsets = new Uint32Array(bytes.length).fill(bytes.length * 4);
+  parts.forEach(({ length }, number) => (offsets[number + 1] = offsets[number] + length));
   const copy = `${cachePath}.${process.pid}`;
   try {
-    fs.writeFileSync(copy, script.createCachedData(), { flush: true });
+    fs.writeFileSync(copy, Buffer.concat([Buffer.from(offsets.buffer), ...parts]), { flush: true });
     fs.renameSync(copy, cachePath);
   } finally {
     fs.rmSync(copy, { force: true });
   }
-  return script;
 }
 
-function compile() {
+function openCache() {
   try {
-    if (!fs.existsSync(cachePath)) return compileAndCache();
-    return new Script(source, { filename, cachedData: fs.readFileSync(cachePath) });
+    // A run may be in a box that is thrown away after it.
+    if (!fs.existsSync(cachePath) && !process.env.CLT_RUN) writeCache();
+    const [fd, offsets] = [fs.openSync(cachePath), new Uint32Array(bytes.length)];
+    fs.readSync(fd, offsets, 0, offsets.byteLength, 0);
+    const isWhole =
+      offsets[0] === offsets.byteLength && fs.readSync(fd, Buffer.alloc(2), 0, 2, offsets.at(-1) - 1) === 1;
+    return isWhole ? (number) => part(fd, offsets, number) : null;
   } catch {
-    return new Script(source, { filename });
+    return null;
   }
 }
 
-const packed = compile().runInThisContext();
-const loaded = new Map();
+const cached = openCache();
+const loaded = [];
 
 function load(name) {
-  if (!name.startsWith("./")) return require(name);
-  if (!loaded.has(name)) {
-    const chunk = { exports: {} };
-    loaded.set(name, chunk);
-    (packed[name] ?? require(name))(chunk, load, __dirname);
+  if (!name.startsWith("#")) return require(name);
+  const number = Number(name.slice(1));
+  if (!loaded[number]) {
+    loaded[number] = { exports: {} };
+    const chunk = compile(number, cached?.(number)).runInThisContext();
+    chunk(loaded[number], load, __dirname, filename, CLT_VERSION, CLT_BUILD);
   }
-  return loaded.get(name).exports;
+  return loaded[number].exports;
 }
 
-load("./clt.js");
+module.exports = load(`#${entry}`);
+if (require.main === module) module.exports.main?.();

@@ -143,8 +143,11 @@ test("board commands need no state folder and load no heavy library", async () =
   chmodSync(machine.state, 0o700);
 });
 
-/** Names each file that was loaded and that holds one of those libraries. */
-const listLoaded = `process.on("exit", () => {
-  const isHeavy = (path) => /lmdb/.test(path) || /xstate\\.init|ZodError/.test(require("fs").readFileSync(path, "utf8"));
-  require("fs").writeSync(2, Object.keys(require.cache).filter((path) => path !== __filename && isHeavy(path)).join());
-});`;
+/** Names each of those libraries that a chunk holds or loads. */
+const listLoaded = `const vm = require("vm");
+vm.Script = class extends vm.Script {
+  constructor(source, options) {
+    super(source, options);
+    require("fs").writeSync(2, /xstate\\.init|ZodError|require\\("lmdb/.exec(source)?.[0] ?? "");
+  }
+};`;

@@ -1,45 +1,16 @@
-import {
-  cpSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  statSync,
-  symlinkSync,
-  truncateSync,
-  utimesSync,
-  writeFileSync,
-} from "node:fs";
+import { cpSync, readdirSync, readFileSync, renameSync, statSync, truncateSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { connect } from "../../runtime/socket/client.ts";
-import { checkout, dist, needs } from "../support/index.ts";
+import { install, needs } from "../support/index.ts";
 import { command, inTurn, scene } from "./scene.ts";
-
-function otherInstall(w) {
-  cpSync(dist, join(w.folder, "other/dist"), { recursive: true });
-  symlinkSync(join(checkout, "node_modules"), join(w.folder, "other/node_modules"));
-  return (args) => w.spawn(process.execPath, [join(w.folder, "other/dist/clt.js"), ...args.split(" ")]);
-}
-
-/** A second install, as after an upgrade. */
-function otherBuild(w, build) {
-  const [start, copy] = [otherInstall(w), join(w.folder, "other/dist")];
-  // The build may wrap a line in the middle of a string.
-  const wrapped = new RegExp([...build].join("(?:\\\\\\n)?"), "g");
-  for (const path of readdirSync(copy)
-    .filter((name) => name.endsWith(".js"))
-    .map((name) => join(copy, name))) {
-    writeFileSync(path, readFileSync(path, "utf8").replaceAll(wrapped, "another-build"));
-  }
-  return start;
-}
 
 const socketOf = (w) => connect(join(w.state, "socket/daemon"));
 
 test("O4: of many daemons started at once, from two installs, one runs and the others say so", async () => {
   const { w, p } = await scene({ todo: [command("echo ran >> ../runs")] });
   await p.clt("agent register");
-  const starts = [p.start, otherInstall(w)];
+  const starts = [p.start, install(w).start];
   const daemons = Array.from({ length: 5 }, (_, at) => starts[at % 2]("agent daemon"));
   await w.until(() => daemons.filter(({ child }) => child.exitCode !== null).length === 4 && p.exists("../runs"));
   const losers = await Promise.all(daemons.filter(({ child }) => child.exitCode !== null).map(({ exited }) => exited));
@@ -129,7 +100,7 @@ test("S4: after an upgrade a busy daemon is left to finish, with a warning, and 
   await held.reached();
   // An open connection keeps the daemon from exiting by itself.
   const old = await socketOf(w);
-  const upgraded = otherBuild(w, old.peer.build);
+  const upgraded = install(w, "2.0.0").start;
   const wait = upgraded("wait");
   await wait.printed("another build");
   held.open();

@@ -1,9 +1,8 @@
 /** A scene whose PATH leads to stand-ins for the service manager, and never to the machine's own. */
-import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect } from "vitest";
 import { scene } from "../runs/scene.ts";
-import { checkout, signal, writeFiles } from "../support/index.ts";
+import { signal, writeFiles } from "../support/index.ts";
 
 /** A Mac always has launchctl, which clt prefers. */
 export const managers = process.platform === "darwin" ? ["launchd"] : ["systemd", "launchd"];
@@ -40,28 +39,5 @@ export async function serviceScene(kind = managers[0], options = {}) {
     boot: () => w.exec(process.execPath, [script, folder, "boot"]),
     flag: (name) => writeFiles(folder, { [name]: "" }),
     log: () => (existsSync(join(w.state, "daemon.log")) ? readFileSync(join(w.state, "daemon.log"), "utf8") : ""),
-  };
-}
-
-/** Builds the source again as an install of its own. Its version tells it from every other build. */
-export async function install(w, version) {
-  const folder = join(w.folder, version);
-  const source = join(w.folder, `source-${version}`);
-  for (const name of readdirSync(checkout).filter((name) => !/^(\.|node_modules$|dist$|specs$)/.test(name)))
-    cpSync(join(checkout, name), join(source, name), { recursive: true });
-  symlinkSync(join(checkout, "node_modules"), join(source, "node_modules"));
-  const manifest = JSON.parse(readFileSync(join(checkout, "package.json"), "utf8"));
-  writeFiles(source, { "package.json": JSON.stringify({ ...manifest, version }) });
-  appendFileSync(join(source, "runtime/store/check.ts"), `process.title = "${version}";\n`);
-  const built = await w.exec(process.execPath, [join(source, "scripts/build.mjs")], {
-    env: { CLT_DIST: join(folder, "dist") },
-  });
-  expect(built).toMatchObject({ code: 0 });
-  symlinkSync(join(checkout, "node_modules"), join(folder, "node_modules"));
-  return {
-    clt: (args) => w.exec(process.execPath, [join(folder, "dist/clt.js"), ...args.split(" ")]),
-    start: (args) => w.spawn(process.execPath, [join(folder, "dist/clt.js"), ...args.split(" ")]),
-    path: (name) => join(folder, name),
-    remove: () => rmSync(folder, { recursive: true }),
   };
 }

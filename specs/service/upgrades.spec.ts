@@ -13,8 +13,8 @@ import { createRequire, isBuiltin } from "node:module";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { command, inTurn, scene } from "../runs/scene.ts";
-import { cltPath, codexPath, signal, writeFiles } from "../support/index.ts";
-import { install, serviceScene } from "./scene.ts";
+import { cltPath, codexPath, install, signal, writeFiles } from "../support/index.ts";
+import { serviceScene } from "./scene.ts";
 
 const pinsOf = (w) => readdirSync(join(w.state, "builds")).map((name) => join(w.state, "builds", name));
 const versionsPinned = (w) => readdirSync(join(w.state, "builds")).map((name) => name.split("-")[0]);
@@ -31,7 +31,7 @@ const patientAgent = {
 
 test("a run that one build's service started finishes under the next, with the first install gone", async () => {
   const { w, p, prompts, runningAfter } = await serviceScene(undefined, patientAgent);
-  const [first, next] = await Promise.all([install(w, "1.0.0"), install(w, "2.0.0")]);
+  const [first, next] = [install(w, "1.0.0"), install(w, "2.0.0")];
   await first.clt("agent start");
   await w.until(() => p.exists("reached"));
   first.remove();
@@ -55,7 +55,7 @@ test("a run that one build's service started finishes under the next, with the f
 
 test("a run under an on-demand daemon outlives its install too, whose pin goes once nothing needs it", async () => {
   const { w, p } = await scene(patientAgent);
-  const first = await install(w, "1.0.0");
+  const first = install(w, "1.0.0");
   await first.clt("run --detach");
   await w.until(() => p.exists("reached"));
   first.remove();
@@ -74,7 +74,7 @@ test("a `clt run` that waits through an upgrade replaces a dead daemon with the 
   const { w, p, gate, killDaemon } = await scene();
   const held = gate();
   await p.clt(["add", "--type", "command", held.wait]);
-  const [first, next] = await Promise.all([install(w, "1.0.0"), install(w, "2.0.0")]);
+  const [first, next] = [install(w, "1.0.0"), install(w, "2.0.0")];
   const run = first.start("run");
   await held.reached();
   rmSync(first.path("dist"), { recursive: true });
@@ -88,7 +88,7 @@ test("a `clt run` that waits through an upgrade replaces a dead daemon with the 
 
 test("the pin of an installed service is kept while it is down, and a build that cannot start is rolled back", async () => {
   const { w, p, powerOff, runningAfter } = await serviceScene(undefined, { todo: [command("true")] });
-  const first = await install(w, "1.0.0");
+  const first = install(w, "1.0.0");
   await first.clt("agent start");
   await powerOff();
   age(w);
@@ -96,9 +96,9 @@ test("the pin of an installed service is kept while it is down, and a build that
   await w.until(() => w.pids().length === 0);
   expect(versionsPinned(w)).toContain("1.0.0");
 
-  const broken = await install(w, "2.0.0");
+  const broken = install(w, "2.0.0");
   const program = broken.path("dist/daemon.js");
-  writeFileSync(program, `throw new Error("no such module");${readFileSync(program, "utf8")}`);
+  writeFileSync(program, readFileSync(program, "utf8").replace("\n", '\nthrow new Error("no such module");'));
   expect((await broken.clt("agent restart")).stderr).toMatch(/did not come up.*no such module.*as it was before/s);
   await runningAfter(null);
   expect((await p.json("agent status")).daemon.version).toBe("1.0.0");
@@ -110,13 +110,16 @@ test("a pin holds every package that the daemon loads, and is made again when da
   await w.until(() => w.pids().length === 0);
   const [pin] = pinsOf(w);
   const program = join(pin, "daemon.js");
-  const loaded = [...readFileSync(program, "utf8").matchAll(/\b(?:require|import)\("([\w@/:-]+)"\)/g)].map(
+  const bundle = join(
+    pin,
+    readdirSync(pin).find((name) => name.startsWith("bundle-")),
+  );
+  const loaded = [...readFileSync(bundle, "utf8").matchAll(/\b(?:require|import)\("([\w@/:-]+)"\)/g)].map(
     ([, name]) => name,
   );
-  // Bundled libraries try those, and do without.
-  const packages = new Set(
-    loaded.filter((name) => !isBuiltin(name) && !["bufferutil", "utf-8-validate", "supports-color"].includes(name)),
-  );
+  // Bundled libraries only try these or name them, and terminal-kit is for a person's own terminal.
+  const spared = ["bufferutil", "utf-8-validate", "supports-color", "ajv", "ajv-formats", "terminal-kit"];
+  const packages = new Set(loaded.filter((name) => !isBuiltin(name) && !spared.includes(name.split("/")[0])));
   expect(packages).toContain("lmdb");
   for (const name of packages) expect(createRequire(program).resolve(name)).toContain(pin);
 

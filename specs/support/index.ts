@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { onTestFinished, TestRunner } from "vitest";
 import { createWorld } from "./world.mjs";
 
+export { install } from "./install.mjs";
 export { runThenSay } from "./model/server.mjs";
 export { signal, until } from "./processes.mjs";
 export { agentPaths, checkout, cltPath, codexPath, dist, writeFiles } from "./world.mjs";

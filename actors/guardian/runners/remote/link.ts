@@ -35,7 +35,7 @@ else process.stdout.write("\\nclt:wanted\\n"), process.stdin.on("data", function
   fs.rename(copy, own, () => fs.rm(copy, { recursive: true, force: true }, go));
 });`.replace(/\n\s*/g, " ");
 
-const onlyAtHome = /^(node_modules|(daemon|check-store|terminal|handoff)\.js|page-.*)$/;
+const onlyAtHome = /^(node_modules|(daemon|check-store|terminal|handoff)\.js|page-.*|.*\.cache.*)$/;
 
 function* thisBuild() {
   for (const name of listFolder(__dirname)) if (!onlyAtHome.test(name)) yield* filesAt(join(__dirname, name), name);
