@@ -1,5 +1,5 @@
 /** Works out what one transaction holds. Nothing here touches the world, so a decision that fails to commit is just dropped. */
-import { initialTransition, transition, type AnyMachineSnapshot } from "xstate";
+import { initialTransition, transition, type AnyMachineSnapshot, type AnyStateMachine } from "xstate";
 import { isRunning, type Event, type hostNotes, type JournalEntry, type Kind, type Row, type Source } from "./actor.ts";
 import { messageOf } from "./errors.ts";
 import { judge, restartGroup } from "./supervision.ts";
@@ -16,6 +16,10 @@ type Action =
   | { type: "disarm"; params: { name: string } };
 
 type Cause = Pick<JournalEntry, "event" | "source">;
+
+/** `transition()` also works out an initial snapshot, only to drop it, and that costs as much as the step itself. */
+const startingAt = (machine: AnyStateMachine, snapshot: AnyMachineSnapshot): AnyStateMachine =>
+  Object.create(machine, { getInitialSnapshot: { value: () => snapshot } }) as AnyStateMachine;
 
 export class Decision {
   readonly changes = new Map<string, Row | null>();
@@ -156,7 +160,7 @@ export class Decision {
     let result;
     try {
       const current = machine.resolveState(row.snapshot);
-      result = transition(machine, current, { ...event, at: this.at });
+      result = transition(startingAt(machine, current), current, { ...event, at: this.at });
       if (result[0] === current && result[1].length === 0) return;
       if (result[0].status === "error") throw result[0].error;
     } catch (error) {
