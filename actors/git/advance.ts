@@ -21,13 +21,16 @@ const mark = "clt is landing a task";
 
 const exits = { changed: 10, refused: 11 };
 
+/** How `read-tree` says, in any locale, that it has written nothing. A file that then differs is the person's. */
+const refusals = `*' merge.' | *'untracked files in it'`;
+
 /**
  * The part that must be all or nothing. It holds Git's own index lock, so no commit, switch or stash can fall in the
  * middle, and it works on a copy of the index, which takes the real one's place only once the branch has moved.
  * Being a process of its own, it finishes even if the daemon is killed.
  */
 const script = `
-index=$1 ref=$2 old=$3 new=$4 files=$5 head=$6 keeper=$7 note=$8 over=
+index=$1 ref=$2 old=$3 new=$4 files=$5 head=$6 keeper=$7 note=$8 over= broke=
 set -C; command exec 3>"$index.lock" || exit ${exits.changed}; set +C
 trap 'rm -f "$over" "$index.lock" "$index.clt"' EXIT; trap 'exit 1' TERM
 printf '%s\\n' '${mark}' "$new" "$keeper" >&3
@@ -35,9 +38,17 @@ cmp -s "$index" "$index.clt" || exit ${exits.changed}
 read -r now <"\${index%/*}/HEAD"; [ "$now" = "$head" ] || exit ${exits.changed}
 export GIT_INDEX_FILE="$index.clt"
 trap '[ "$(git rev-parse HEAD)" = $new ] && mv -f "$index.clt" "$index"; exit 1' TERM
-bring() { git read-tree $3 -m -u --no-recurse-submodules "$1" "$2" </dev/null; }
-bring $old $files -n 2>/dev/null || { git update-index -q --refresh >/dev/null; bring $old $files -n; } || exit ${exits.refused}
-echo $old $files $new >"$note" && bring $old $files || exit ${exits.refused}
+bring() { git read-tree -m -u --no-recurse-submodules "$1" "$2" </dev/null; }
+try() {
+  bring $old $files 2>"$keeper/said" && return
+  read -r said <"$keeper/said"
+  case $said in ${refusals}) ;; *) broke=1; cat "$keeper/said" >&2 ;; esac; false
+}
+echo $old $files $new >"$note" || exit ${exits.refused}
+try || { git update-index -q --refresh >/dev/null; try; } || {
+  [ "$broke" ] || { over=$note; cat "$keeper/said" >&2; }
+  exit ${exits.refused}
+}
 git update-index -z --index-info && git -c core.filesRefLockTimeout=1000 update-ref -m 'clt: land a task' "$ref" $new $old || {
   bring $files $old
   [ "$(git rev-parse "$ref")" = $old ] && exit ${exits.refused}

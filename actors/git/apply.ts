@@ -7,10 +7,8 @@ import { indexPath } from "./indexes.ts";
 import { findObstacles } from "./obstacles.ts";
 import { boardOf, repositoryOf } from "./repository.ts";
 import { snapshot } from "./snapshots.ts";
-import { changesBetween, indexInfo, isAbsent, isUnder, type FileChange } from "./trees.ts";
+import { changesBetween, gitlink, indexInfo, isAbsent, isUnder, type FileChange } from "./trees.ts";
 import type { Worktree } from "./worktree.ts";
-
-const gitlink = "160000";
 
 /** `sent` is what it holds. Safe to repeat. */
 export async function applyToWorktree(worktree: Worktree, sent: Patch, tree: string): Promise<void> {

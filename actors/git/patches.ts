@@ -5,10 +5,18 @@ import type { Patch, Span } from "../../machines/rules/delivery.ts";
 import { changedCopies, changedSetupFiles, clockSlackMs, duplicatesOfCopies, keepCopy } from "./left-behind.ts";
 import { discardGenerated, stateOf } from "./provisions.ts";
 import { boardOf } from "./repository.ts";
-import { changesBetween, commitSpan, isAbsent, isUnder, literally, treeWith, type FileChange } from "./trees.ts";
+import {
+  changesBetween,
+  commitSpan,
+  gitlink,
+  isAbsent,
+  isUnder,
+  literally,
+  treeWith,
+  type FileChange,
+} from "./trees.ts";
 import type { Worktree } from "./worktree.ts";
 
-const gitlink = "160000";
 const ownBoardFile = /^(todo|doing|done|backlog|archived?)([./]|$)/;
 
 export interface Captured {

@@ -18,6 +18,9 @@ export interface FileChange {
   after: Entry;
 }
 
+/** The mode of a submodule, or of any other repository inside this one. */
+export const gitlink = "160000";
+
 export const isAbsent = ({ mode }: Entry): boolean => mode === "000000";
 
 export const isUnder = (path: string, folder: string): boolean =>

@@ -27,6 +27,15 @@ const leftovers = [
 /** The tree, or commit, that each worktree is known to hold, with nothing else. Only ever a short cut. */
 const pristine = new Map<string, string>();
 
+interface Unsaved {
+  head: string;
+  reason: string | null;
+}
+
+/** For a moment after a worktree is left: an edit within it is like one made just after the next task starts. */
+const looksAhead = new Map<string, Promise<Unsaved | null>>();
+const momentMs = 50;
+
 export const poolOf = (root: string, elsewhere: string | null): string =>
   elsewhere === null ? projectPath(root, "worktrees") : join(elsewhere, projectKey(root));
 
@@ -148,15 +157,11 @@ export class Worktree {
   /** Call it before anything but `hold` changes its files. */
   touched(): void {
     pristine.delete(this.top);
+    looksAhead.delete(this.top);
   }
 
   knownToHold(tree: string): void {
     pristine.set(this.top, tree);
-  }
-
-  /** Whether this commit was the last thing made in it. */
-  isAt(commit: string): boolean {
-    return pristine.get(this.top) === commit;
   }
 
   /** Makes it hold exactly the patch, uncommitted, on its base. Ignored files stay, which is what keeps it warm. */
@@ -185,7 +190,7 @@ export class Worktree {
   }
 
   /** Why it holds something that exists nowhere else, if it does. */
-  async unsaved(known?: string): Promise<{ head: string; reason: string | null }> {
+  async unsaved(known?: string): Promise<Unsaved> {
     const { head, dirty } = await statusOf(this.top, ["--untracked-files=normal"], this.options);
     if (dirty.length > 0) return { head, reason: "it has uncommitted changes" };
     const isHeld =
@@ -193,11 +198,22 @@ export class Worktree {
     return { head, reason: isHeld ? null : "it has commits that no ref holds" };
   }
 
+  /** Leaves it clean. The next task often follows at once, so the look that it needs is begun now. */
+  async leave(patch: Patch, landed?: string | null): Promise<void> {
+    const isAtLanded = !!landed && pristine.get(this.top) === landed;
+    if (!isAtLanded) return this.hold({ ...patch, to: patch.from });
+    looksAhead.set(
+      this.top,
+      this.unsaved(landed).catch(() => null),
+    );
+    setTimeout(() => looksAhead.delete(this.top), momentMs).unref();
+  }
+
   /** We leave a worktree clean, so whatever is found in it is someone's, and goes on a rescue ref first. */
   take(patch: Patch): Promise<void> {
     return inTurn(this.top, async () => {
       await this.mend(patch);
-      const { head, reason } = await this.unsaved(patch.base);
+      const { head, reason } = (await looksAhead.get(this.top)) ?? (await this.unsaved(patch.base));
       this.touched();
       if (reason === null && head === patch.base) this.knownToHold(patch.from);
       if (reason !== null) {

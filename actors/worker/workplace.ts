@@ -181,5 +181,5 @@ export async function returnWorktree(work: Delivering): Promise<void> {
   const worktree = await worktreeOf(work);
   await withdrawOutputs(worktree);
   if (work.next.kind === "finish" && keepsOutputs(work)) thinOutputs(outputsOf(work));
-  if (!landed?.commit || !worktree.isAt(landed.commit)) await worktree.hold({ ...patch, to: patch.from });
+  await worktree.leave(patch, landed?.commit);
 }

@@ -20,7 +20,7 @@ export class Worktree {
   static numbered = async (root, _elsewhere, number) => new Worktree(root, `${root}/pool/${number}`);
   static holding = async (root, folder) => new Worktree(root, folder);
 
-  isAt = () => false;
+  leave = (patch) => this.hold({ ...patch, to: patch.from });
 
   /** The real short cut is kept, because a caller that forgets `touched` would be misled by it. */
   touched() {
