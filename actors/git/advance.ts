@@ -10,6 +10,7 @@ import { inTurn } from "../../runtime/turns.ts";
 import { git, gitLine } from "./git.ts";
 import { landingNote, undoHalfLanding } from "./half-landed.ts";
 import { lastWords, type Keepers } from "./kept.ts";
+import { hasStrayBytes } from "./names.ts";
 import { findObstacles } from "./obstacles.ts";
 import { boardOf, lookUp, repositoryOf, requireAtRest, statusOf, type Repository } from "./repository.ts";
 import { copyIndex } from "./indexes.ts";
@@ -150,7 +151,8 @@ async function advanceCheckout(
     requireAtRest(checkout);
     const headFile = readText(join(gitDir, "HEAD"))?.trim() ?? "";
     const code = changes.filter(({ path }) => !isOnBoard(path));
-    const paths = code.length > pathspecsMax ? [] : ["--", ...[board, ...code.map(({ path }) => path)].map(literally)];
+    const looksAtAll = code.length > pathspecsMax || code.some(({ path }) => hasStrayBytes(path));
+    const paths = looksAtAll ? [] : ["--", ...[board, ...code.map(({ path }) => path)].map(literally)];
     const {
       head,
       branch: current,

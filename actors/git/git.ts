@@ -2,6 +2,7 @@
 import { simpleGit } from "simple-git";
 import { Failure } from "../../runtime/errors.ts";
 import { dropLockNamedIn } from "./locks.ts";
+import { bytesOf, textOf } from "./names.ts";
 
 const deadlineMs = 10 * 60_000;
 
@@ -63,14 +64,15 @@ export async function git(
       allowEnvironment: Object.keys(env),
       allowConfig: Object.keys(config),
       config: Object.entries(config).map(([key, value]) => `${key}=${value}`),
-      ...(stdin && { input: () => stdin }),
+      ...(stdin && { input: () => bytesOf(stdin) }),
       abort: AbortSignal.timeout(deadlineMs),
       completion: { onClose: true, onExit: false },
       errors(error, { exitCode, stdOut, stdErr }) {
         const stderr = Buffer.concat(stdErr)
           .toString()
           .replace(/^[\d:.]{15} \S+ +trace: .*\n/gm, "");
-        result = { code: exitCode, stdout: Buffer.concat(stdOut).toString(), stderr };
+        const printed = Buffer.concat(stdOut);
+        result = { code: exitCode, stdout: args.includes("-z") ? textOf(printed) : printed.toString(), stderr };
         return exitCode === 0 || (accept.includes(exitCode) && !saysDiskIsFull(stderr))
           ? undefined
           : new Error(stderr.trim() || String(error ?? `exit code ${exitCode}`));

@@ -13,6 +13,7 @@ import { sight, startKeeper, stopKeeper } from "../../runtime/keeper/keeper.ts";
 import { fileSource, tailOf } from "../../runtime/lines.ts";
 import { redactor, type Env } from "../redact.ts";
 import { identity } from "./git.ts";
+import { bytesOf } from "./names.ts";
 
 const tailBytes = 8 << 10;
 const pollMs = 20;
@@ -53,7 +54,7 @@ export class Keepers {
     const folder = join(this.folder, randomUUID());
     const timeoutMs = Math.min(options.timeoutMs ?? Infinity, this.timeoutMs);
     makePrivateFolder(folder);
-    writeFileSync(join(folder, "stdin"), options.stdin ?? "");
+    writeFileSync(join(folder, "stdin"), bytesOf(options.stdin ?? ""));
     const env = { ...this.env, ...noPrompts, ...identity, ...options.env, PWD: options.cwd };
     const ended = startKeeper(folder, {
       argv: typeof argv === "function" ? argv(folder) : argv,

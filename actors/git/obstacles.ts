@@ -2,6 +2,7 @@
 import { lstatSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { git, gitLine } from "./git.ts";
+import { hasStrayBytes } from "./names.ts";
 import type { Dirty } from "./repository.ts";
 import { isAbsent, isUnder, literally, type FileChange } from "./trees.ts";
 
@@ -20,8 +21,8 @@ const ancestorsOf = (path: string): string[] => [...path.matchAll(/\//g)].map(({
 
 /** Git would overwrite an ignored file without a word, so a new path is looked at directly. */
 async function isTaken(top: string, path: string, removed: ReadonlySet<string>): Promise<boolean> {
-  // A name that is not UTF-8 has lost bytes on its way here, so only Git can look for it.
-  if (path.includes("\uFFFD"))
+  // Only Git can look for a name that is not UTF-8.
+  if (hasStrayBytes(path))
     return (await git(top, ["ls-files", "-z", "--others"])).stdout.split("\0").some((other) => isUnder(other, path));
   const above = ancestorsOf(path).find((folder) => kindAt(top, folder) !== "folder");
   if (above !== undefined) return kindAt(top, above) !== null && !removed.has(above);
