@@ -32,6 +32,7 @@ export const keys: { [Field in keyof AllSettings]: Key<AllSettings[Field]> } = {
   dailyBudget: { name: "daily-budget", kind: "amounts", initial: [], scope: "personal" },
   runner: { name: "runner", kind: "runner", initial: "local", scope: "personal" },
   runners: { name: "runners", kind: "runners", initial: [], scope: "personal" },
+  keepBoxes: { name: "keep-boxes", kind: "switch", initial: false, scope: "personal" },
   access: { name: "access", kind: "access", initial: "sandbox", scope: "personal" },
   writable: { name: "writable", kind: "paths", initial: [], scope: "personal" },
   review: { name: "review", kind: "switch", initial: false, scope: "shared" },

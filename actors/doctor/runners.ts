@@ -36,10 +36,10 @@ export async function runnersFindings(root: string, settings: Settings, env: Env
   const names = [...new Set([settings.runner, ...settings.runners])].filter((name) => name !== "local");
   const found = await Promise.all(names.map((name) => runnerFindings(root, name, settings, env, hidden)));
   const kept = listBoxes().filter((box) => box.root === root && (box.state === "keep" || box.owed));
-  const left = kept.map(({ name, runner, task, generation, owed }) =>
+  const left = kept.map(({ name, runner, task, generation, owed, pinned }) =>
     about(`runner ${runner}`).warn(
-      `${name}, of the run ${task}/${generation}, ${owed ? "is still to be given up" : "is kept, as that run did not end well"}.`,
-      "`clt agent clean` removes it.",
+      `${name}, of the run ${task}/${generation}, ${owed ? "is still to be given up" : pinned ? "is kept" : "is kept, as that run did not end well"}.`,
+      `\`clt box remove ${name}\` removes it.`,
     ),
   );
   return [...found.flat(), ...left];

@@ -20,6 +20,8 @@ export interface Settings {
   /** Where steps run, and further runners that a card or a workflow may name. */
   runner: string;
   runners: string[];
+  /** A box stays on its runner however its run ends. */
+  keepBoxes: boolean;
   access: "sandbox" | "full";
   /** Absolute paths that a sandboxed agent may write to, beside the usual ones. */
   writable: string[];

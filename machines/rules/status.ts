@@ -85,7 +85,7 @@ export interface Pause {
 
 export const pauseNeedsPerson = (cause: Pause["cause"]): boolean => cause === "login" || cause === "missing";
 
-export type RunOptions = TaskOptions & { git?: GitMode };
+export type RunOptions = TaskOptions & { git?: GitMode; keep?: boolean };
 
 export interface Reversal {
   commit: string;

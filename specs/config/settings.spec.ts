@@ -26,7 +26,7 @@ test("the daemon's loaders give the defaults, and follow edits", async () => {
   expect(loadDaemonSettings({})).toEqual({ settings: { jobs: 12, sweep: 60, retention: 30 }, problem: null });
   expect(loadSettings(project.root, {}).settings).toEqual({
     ...{ workflow: "default", evaluator: null, parkAfter: 90, memoryTokens: 1_000, hours: null, failures: 5 },
-    ...{ runner: "local", runners: [] },
+    ...{ runner: "local", runners: [], keepBoxes: false },
     ...{ profile: null, profiles: [], fallback: [], fast: null, budget: ["$100", "250M"], dailyBudget: [] },
     ...{ agent: "auto", model: null, effort: "default", access: "sandbox", writable: [], review: false },
     ...{ git: "off", isolation: "worktree", parallel: 1, commitMessage: "{subject}", copy: [], link: [] },

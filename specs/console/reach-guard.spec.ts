@@ -164,7 +164,9 @@ test("a display is only ever a port of the run's own block, and ends with the ru
   const checkpoint = join(p.state(), "started/shows1.json");
   const atHome = readFileSync(checkpoint, "utf8");
   writeFileSync(checkpoint, atHome.replaceAll('"runner":"local"', '"runner":"build"'));
-  expect((await ask("console.display", { task: "shows1" })).error.message).toBe("This run is on a runner.");
+  expect((await ask("console.display", { task: "shows1" })).error.message).toBe(
+    "This run has no box on build just now.",
+  );
   writeFileSync(checkpoint, atHome);
 
   const ticketOf = async (ask) => new URL((await ask("console.display", { task: "shows1" })).url).pathname;

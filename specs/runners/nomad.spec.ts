@@ -1,3 +1,5 @@
+import { readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { beforeEach, expect, test } from "vitest";
 import { command } from "../runs/scene.ts";
 import { needs } from "../support/index.ts";
@@ -47,4 +49,25 @@ test("approved work that must be checked again does not hold the merge queue aga
   second.open();
   expect([(await approving).code, (await p.clt(`wait ${id}`)).code]).toEqual([0, 0]);
   expect([p.exists("first"), p.exists("second")]).toEqual([true, true]);
+});
+
+test("files that are too large to come home do not hold back the work, and their job is kept", async () => {
+  const { w, p, rig } = await away(startNomad, {
+    todo: [command("git init -q inner && truncate -s 129M inner/big && echo precious > work", "id=www111")],
+  });
+  await p.clt("run");
+  const { reason } = await p.json("why www111");
+  const [, folder, name] = /With inner\/big, more than 128 MiB.* They are in (\S+)\. .*clt box remove ([\w-]+)/.exec(
+    reason,
+  );
+  expect((await p.clt("diff www111")).stdout).toContain("+precious");
+  await p.clt("delete www111");
+  await w.until(() => {
+    const { state, owed } = JSON.parse(readFileSync(join(w.state, "boxes", `${name}.json`), "utf8"));
+    return state === "keep" && !owed;
+  });
+  expect([await rig.boxes(), statSync(join(folder, "inner/big")).size]).toEqual([
+    [{ name, state: "running" }],
+    129 << 20,
+  ]);
 });

@@ -4,6 +4,7 @@ import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { scene } from "../runs/scene.ts";
+import { writeFiles } from "../support/index.ts";
 
 export const task = "Work <!-- clt id=www111 -->";
 
@@ -17,6 +18,30 @@ export async function away(start, { settings = 'git = "commit"', table = "", ...
   appendFileSync(join(s.w.home, ".config/clt/config.toml"), `\n[runners.far]\n${rig.toml}${table}\n`);
   return { ...s, rig };
 }
+
+/** For `settings`, last: an agent that is a shell script, where all that matters is that the task is an agent's. */
+export const shellAgent = (script) => `agent = "shell"
+access = "full"
+backoff = 0.05
+[agents.shell]
+command = ${JSON.stringify(["sh", "-c", `cat >/dev/null; ${script}`])}`;
+
+/** As `away`, with a profile that has this stored login, and `script` in the place of Codex there. */
+export async function withLogin(start, login, script, settings = "") {
+  const made = await away(start, {
+    settings: `git = "commit"\naccess = "full"\nprofile = "work"\n${settings}`,
+    table: 'env = { CLT_AGENT_CODEX_PATH = "$HOME/stand-in" }',
+  });
+  writeFiles(made.rig.home, { "stand-in": `#!/bin/sh\n${script}\n` });
+  writeFiles(join(made.w.state, "profiles/work"), {
+    "profile.json": JSON.stringify({ name: "work", agent: "codex", key: null }),
+    "home/auth.json": login,
+  });
+  return made;
+}
+
+/** Where a script waits until the spec opens it. It can be named before there is a world. */
+export const atGate = 'touch "$SPEC_WORLD/tmp/gate.reached"; until [ -e "$SPEC_WORLD/tmp/gate" ]; do sleep 0.05; done';
 
 /** An answer of the model that is held back until the spec lets it go. A box shares no file with the spec. */
 export function held(answer) {
@@ -32,6 +57,8 @@ export function sleeper() {
   const all = () => execFileSync("ps", ["-A", "-o", "args="], { encoding: "utf8", maxBuffer: Infinity }).split("\n");
   return { command, count: () => all().filter((line) => line.trim() === command).length };
 }
+
+export const places = async (rig) => ((await rig?.boxes()) ?? []).filter(({ name }) => name.startsWith("clt-"));
 
 export const filesOf = (p, commit = "HEAD") =>
   p

@@ -1,10 +1,9 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, expect, test } from "vitest";
-import { inTurn } from "../runs/scene.ts";
 import { needs, writeFiles } from "../support/index.ts";
 import { sshdPath, startSshd } from "./rigs/sshd.mjs";
-import { away, held, sleeper } from "./scene.ts";
+import { atGate, away, shellAgent, sleeper, withLogin } from "./scene.ts";
 import { conformance } from "./suite.ts";
 
 beforeEach(() => needs(sshdPath, "ssh"));
@@ -12,32 +11,26 @@ beforeEach(() => needs(sshdPath, "ssh"));
 conformance(startSshd);
 
 test("a link that is cut is no death: the run is taken up when it is restored", async () => {
-  const second = held({ run: "echo two >> work.txt" });
-  const { w, p, rig, prompts } = await away(startSshd, {
-    script: inTurn(["echo one >> work.txt", second.step, "COMPLETED: Done."]),
-  });
+  const script = `echo >> ~/starts; echo one >> work.txt; ${atGate}; echo two >> work.txt; echo COMPLETED: Done.; touch ~/ended`;
+  const { w, p, rig, gate } = await away(startSshd, { settings: `git = "commit"\n${shellAgent(script)}` });
+  const second = gate();
   await p.clt("run --detach");
-  await second.reached;
+  await second.reached();
   rig.cut();
   second.open();
-  await w.until(() => w.model.requests.length === 3);
+  await w.until(() => existsSync(join(rig.home, "ended")));
   await w.until(async () => /Cannot enter far|cannot be reached/.test((await p.json("why www111")).reason));
   expect(await p.states()).toEqual({ Work: "running" });
   rig.restore();
   expect((await p.clt("wait www111")).code).toBe(0);
-  expect([prompts().length, p.read("work.txt")]).toEqual([1, "one\ntwo\n"]);
+  expect([readFileSync(join(rig.home, "starts"), "utf8"), p.read("work.txt")]).toEqual(["\n", "one\ntwo\n"]);
   expect(await p.json("history")).toMatchObject([{ outcome: "done" }]);
 });
 
 test("`stop` says that it cannot reach a run, and `--abandon` fences it", async () => {
   const { command: sleep, count } = sleeper();
-  const { w, p, rig } = await away(startSshd, {
-    settings: 'git = "commit"\nsweep = 0.2',
-    script: inTurn(
-      [`echo there > work.txt; ${sleep}`, "COMPLETED: Late."],
-      ["echo here >> work.txt", "COMPLETED: Done."],
-    ),
-  });
+  const script = `if [ "$SPEC_SIDE" ]; then echo there > work.txt; ${sleep}; else echo here >> work.txt; fi; echo COMPLETED: Done.`;
+  const { w, p, rig } = await away(startSshd, { settings: `git = "commit"\nsweep = 0.2\n${shellAgent(script)}` });
   await p.clt("run --detach");
   await w.until(() => count() === 1);
   rig.cut();
@@ -80,17 +73,9 @@ test("an agent that has reported, but whose box goes before its work is back, ha
 });
 
 test("a box that answers, but cannot hand over its work, can be abandoned, and keeps no login", async () => {
-  const { w, p, rig } = await away(startSshd, {
-    settings: 'git = "commit"\naccess = "full"',
-    // A folder where the record of its packed work is to go.
-    script: inTurn(['touch work; mkdir "$CLT_INBOX/../01-agent/packed.json"', "COMPLETED: Done."]),
-  });
-  await p.clt("auth login work --agent codex --key UNUSED");
-  writeFiles(join(w.state, "profiles/work"), {
-    "profile.json": JSON.stringify({ name: "work", agent: "codex", key: null }),
-    "home/auth.json": JSON.stringify({ OPENAI_API_KEY: "dummy" }),
-  });
-  await p.clt("agent set profile work");
+  // A folder where the record of its packed work is to go.
+  const obstruct = 'touch work; mkdir "$CLT_INBOX/../01-agent/packed.json"';
+  const { w, p, rig } = await withLogin(startSshd, JSON.stringify({ OPENAI_API_KEY: "dummy" }), obstruct);
   await p.clt("run --detach");
   await w.until(async () => (await p.json("why www111")).reason.includes("EISDIR"));
   const box = rig.boxes().find(({ name }) => name.startsWith("clt-"));

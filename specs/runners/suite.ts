@@ -1,9 +1,7 @@
 /** What every runner must do. One file for each runs it, so that they run side by side. */
 import { expect, test } from "vitest";
 import { command, inTurn } from "../runs/scene.ts";
-import { away, filesOf, held, sleeper } from "./scene.ts";
-
-const places = async (rig) => ((await rig?.boxes()) ?? []).filter(({ name }) => name.startsWith("clt-"));
+import { away, filesOf, held, places, sleeper } from "./scene.ts";
 
 export function conformance(start): void {
   const side = start ? "far" : "home";

@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { needs, until } from "../support/index.ts";
+import { kinds } from "./kinds.ts";
 import { baseImage, containerPrograms, startContainer } from "./rigs/container.mjs";
 import { reference } from "./rigs/engine/reference.mjs";
 import { nomadPrograms, startNomad } from "./rigs/nomad.mjs";
@@ -14,12 +15,6 @@ const detach = `const c = require("child_process").spawn("sleep", ["600"], { det
 c.unref(); console.log(c.pid)`;
 const failure = (code, text = "") => ({ code, message: expect.stringContaining(text) });
 const levels = (findings) => findings.map(({ level }) => level);
-
-const kinds = {
-  ssh: { start: startSshd, programs: [sshdPath, "ssh"] },
-  docker: { start: startContainer, programs: containerPrograms },
-  nomad: { start: startNomad, programs: nomadPrograms },
-};
 
 test.for(Object.keys(kinds))("%s passes words and bytes, and what a session starts outlives it", async (kind) => {
   needs(...kinds[kind].programs);

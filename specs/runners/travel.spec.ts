@@ -1,14 +1,16 @@
 /** What goes to a box and what comes back. It is the same for every transport, so these use one. */
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, expect, test } from "vitest";
 import { boardFiles, command, inTurn } from "../runs/scene.ts";
 import { needs, writeFiles } from "../support/index.ts";
 import { sshdPath, startSshd } from "./rigs/sshd.mjs";
-import { away, filesOf, held } from "./scene.ts";
+import { atGate, away, filesOf, held, shellAgent, withLogin } from "./scene.ts";
 
 beforeEach(() => needs(sshdPath, "ssh"));
+
+const done = "echo COMPLETED: Done.";
 
 const holding = (folder, text) =>
   execFileSync("sh", ["-c", 'grep -rlF -- "$1" "$0" || true', folder, text], { encoding: "utf8" });
@@ -68,36 +70,27 @@ test("a profile's key travels, on no command line and to no disk", async () => {
 
 test("a profile's login travels, comes home renewed, and is not left in a box that is kept", async () => {
   const login = (token) => JSON.stringify({ OPENAI_API_KEY: token });
-  const { w, p, rig } = await away(startSshd, {
-    settings: 'git = "commit"\naccess = "full"\nattempts = 1',
-    script: inTurn([`sed -i s/first-login/renewed-login/ "$CODEX_HOME/auth.json"`, "BLOCKED: Enough."]),
-  });
-  await p.clt("auth login work --agent codex --key UNUSED");
-  const profile = join(w.state, "profiles/work");
-  writeFiles(profile, {
-    "profile.json": JSON.stringify({ name: "work", agent: "codex", key: null }),
-    "home/auth.json": login("first-login"),
-  });
-  await p.clt("agent set profile work");
+  const renew = 'sed -i s/first-login/renewed-login/ "$CODEX_HOME/auth.json"; exit 1';
+  const { w, p, rig } = await withLogin(startSshd, login("first-login"), renew, "attempts = 1");
   await p.clt("run");
-  expect(readFileSync(join(profile, "home/auth.json"), "utf8")).toBe(login("renewed-login"));
+  expect(readFileSync(join(w.state, "profiles/work/home/auth.json"), "utf8")).toBe(login("renewed-login"));
   expect(rig.boxes()).toHaveLength(2);
   expect(holding(join(rig.home, ".local"), 'OPENAI_API_KEY":"')).toBe("");
 });
 
 test("with Git off, the checkout travels as it stands, and only the task's changes come back", async () => {
-  const second = held({
-    run: "rm gone.txt; mkdir gone.txt; echo x > gone.txt/in; echo planted >> tasks/todo.md; echo x > .env; git add -f .env",
-  });
-  const { p } = await away(startSshd, {
-    settings: 'access = "full"',
+  const changes = "rm gone.txt; mkdir gone.txt tasks; echo x > gone.txt/in; echo planted >> tasks/todo.md";
+  const { p, gate } = await away(startSshd, {
+    settings: shellAgent(
+      `cat a.txt new.txt > copy.txt; ${atGate}; ${changes}; echo x > .env; git add -f .env; ${done}`,
+    ),
     files: { "a.txt": "committed\n", "b.txt": "b\n", "gone.txt": "x\n", ".gitignore": ".env\n" },
     verify: "grep -q edited copy.txt",
-    script: inTurn(["cat a.txt new.txt > copy.txt", second.step, "COMPLETED: Done."]),
   });
+  const second = gate();
   p.write({ "a.txt": "edited\n", "new.txt": "new\n", ".env": "mine\n" });
   const running = p.clt("run");
-  await second.reached;
+  await second.reached();
   p.write("b.txt", "meanwhile\n");
   second.open();
   expect((await running).code).toBe(0);
@@ -116,14 +109,12 @@ test("with Git off, the checkout travels as it stands, and only the task's chang
 });
 
 test("with Git off, a file that both changed stays the person's, and the work is kept on a ref", async () => {
-  const end = held({ say: "COMPLETED: Done." });
-  const { p } = await away(startSshd, {
-    settings: "",
+  const { p, gate } = await away(startSshd, {
+    settings: shellAgent(`echo theirs > a.txt; echo other > b.txt; ${atGate}; ${done}`),
     files: { "a.txt": "committed\n" },
-    script: inTurn(["echo theirs > a.txt; echo other > b.txt", end.step]),
   });
-  const running = p.clt("run");
-  await end.reached;
+  const [end, running] = [gate(), p.clt("run")];
+  await end.reached();
   p.write("a.txt", "mine\n");
   end.open();
   await running;
@@ -133,14 +124,12 @@ test("with Git off, a file that both changed stays the person's, and the work is
 });
 
 test("when the tip has moved it is checked again there, and a check that failed before is known to have", async () => {
-  const end = held({ say: "COMPLETED: Done." });
-  const { p, rig } = await away(startSshd, {
-    settings: 'git = "commit"\nrepairs = 0',
+  const { p, rig, gate } = await away(startSshd, {
+    settings: `git = "commit"\nrepairs = 0\n${shellAgent(`touch work; ${atGate}; ${done}`)}`,
     verify: 'ls >> "$HOME/checked"; echo . >> "$HOME/checked"; test ! -e broken',
-    script: inTurn(["touch work", end.step]),
   });
-  const running = p.clt("run --once");
-  await end.reached;
+  const [end, running] = [gate(), p.clt("run --once")];
+  await end.reached();
   p.write("broken", "");
   p.git("add", "broken");
   p.git("commit", "--message", "Break it");
@@ -164,13 +153,33 @@ test("what no commit can hold comes home too, and the person is told where", asy
   expect((await p.json("why www111")).reason).toContain("Its changes under inner are not in the checkout");
 });
 
-test("files that are too large to come home do not hold back the work", async () => {
+// The file systems of macOS refuse such a name.
+test.skipIf(process.platform === "darwin").for([
+  ["with Git off", ""],
+  ["in place", 'git = "commit"\nisolation = "inplace"'],
+  ["in a worktree", 'git = "commit"'],
+])("names that are not UTF-8 come home as they are, %s", async ([, settings]) => {
   const { p } = await away(startSshd, {
-    todo: [command("git init -q inner && truncate -s 129M inner/big && echo precious > work", "id=www111")],
+    settings,
+    files: {
+      "odd.sh": Buffer.from("echo new > n\xe9w; echo more >> caf\xe9; rm caf\xe8; touch \xc3\xa9\xff", "latin1"),
+    },
+    todo: [command("sh odd.sh", "id=www111")],
   });
-  await p.clt("run");
-  expect((await p.json("why www111")).reason).toMatch(/With inner\/big, more than 128 MiB.* They are in /);
-  expect((await p.clt("diff www111")).stdout).toContain("+precious");
+  const latin = (name) => Buffer.from(p.path(name), "latin1");
+  for (const name of ["café", "cafè"]) writeFileSync(latin(name), "old\n");
+  p.git("add", ".");
+  p.git("commit", "--message", "Odd names");
+  expect(await p.json("run")).toMatchObject({ tasks: [{ state: "done" }] });
+  const names = readdirSync(p.root, "latin1").filter((name) => !/^(\.git|tasks|odd\.sh)$/.test(name));
+  expect(names.sort()).toEqual(["café", "néw", "\xc3\xa9\xff"]);
+  expect(["café", "néw"].map((name) => readFileSync(latin(name), "utf8"))).toEqual(["old\nmore\n", "new\n"]);
+  if (settings === "") return;
+  expect([p.git("status", "--porcelain"), filesOf(p).length]).toEqual(["", 4]);
+
+  expect((await p.clt("revert www111")).code).toBe(0);
+  expect(p.git("diff", "--name-only", "HEAD~2", "HEAD", "--", ":!tasks")).toBe("");
+  expect([p.git("status", "--porcelain"), readFileSync(latin("cafè"), "utf8")]).toEqual(["", "old\n"]);
 });
 
 test("a project in a subfolder gets the commit it would at home, by the ignore rules and filters here", async () => {
@@ -251,7 +260,7 @@ ship = { type = "command", run = '${side} > shipped', on = { passed = "@land", f
   const { p } = await away(startSshd, {
     files: { "clt.toml": workflow },
     todo: ["Work <!-- clt id=www111 workflow=split -->"],
-    script: inTurn([`${side} > built`, "COMPLETED: Done."]),
+    settings: `git = "commit"\n${shellAgent(`${side} > built; ${done}`)}`,
   });
   await p.clt("agent set runner local");
   expect((await p.json("add Other --runner far")).error.message).toContain("clt agent set runners far");

@@ -6,6 +6,7 @@ import type { Duplex } from "node:stream";
 import { sitesOf, type Binding } from "../../actors/console/binding.ts";
 import { displayOf, type Shown } from "../../actors/console/display.ts";
 import type { Pass } from "../../actors/console/logins.ts";
+import { tunnelTo, type Dial } from "../../actors/guardian/runners/remote/tunnel.ts";
 import { Failure } from "../../actors/operations/terms.ts";
 import { PathToken, type Arrival, type Refusal } from "../web/guard.ts";
 import { listen, type Listener } from "../web/listener.ts";
@@ -25,6 +26,7 @@ export interface Visitor {
 
 interface Ticket extends Shown {
   token: PathToken;
+  dial: Dial | null;
   isNoVnc: boolean;
   visitor: Visitor;
   root: string;
@@ -33,10 +35,10 @@ interface Ticket extends Shown {
   stopWaiting(): void;
 }
 
-function isGood({ visitor, root, task, port, generation }: Ticket): boolean {
+function isGood({ visitor, root, task, port, generation, box }: Ticket): boolean {
   try {
     const now = displayOf(root, task);
-    return visitor.pass.stands() && now.port === port && now.generation === generation;
+    return visitor.pass.stands() && now.port === port && now.generation === generation && now.box === box;
   } catch {
     return false;
   }
@@ -97,7 +99,8 @@ export class Displays {
 
   async #issue(visitor: Visitor, root: string, task: unknown): Promise<Ticket> {
     const shown = displayOf(root, task);
-    const status = await statusAt(shown.port, "/vnc.html");
+    const dial = shown.box === null ? null : await tunnelTo(shown.box, shown.port, process.env);
+    const status = await statusAt({ port: shown.port, dial, path: "/vnc.html" });
     if (status === null) {
       throw new Failure("no-display", `Nothing answers at this run's port ${shown.port}.`, "Its log may say why.");
     }
@@ -106,6 +109,7 @@ export class Displays {
     const stopWaiting = visitor.pass.whenRevoked(() => this.#end(ticket));
     const ticket: Ticket = {
       ...shown,
+      dial,
       token: new PathToken(),
       isNoVnc: status === 200,
       visitor,
@@ -121,9 +125,9 @@ export class Displays {
   #admit({ site, path }: Arrival, url = "", connection: Duplex) {
     const ticket = [...this.#tickets].find(({ token }) => token.strip(path) !== null);
     if (!ticket || !isGood(ticket)) return null;
-    const { connections, port, token, visitor } = ticket;
+    const { connections, port, dial, token, visitor } = ticket;
     if (!connections.has(connection)) connections.add(connection.on("close", () => connections.delete(connection)));
-    return { port, path: url.slice(token.text.length + 1), site, framer: visitor.site };
+    return { port, dial, path: url.slice(token.text.length + 1), site, framer: visitor.site };
   }
 
   #end(ticket: Ticket): void {

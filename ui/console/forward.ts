@@ -5,6 +5,7 @@
 import { request as ask, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
 import { pipeline, type Duplex } from "node:stream";
 import { loopback } from "../../actors/console/binding.ts";
+import type { Dial } from "../../actors/guardian/runners/remote/tunnel.ts";
 import type { Refusal } from "../web/guard.ts";
 import { refuse, refuseUpgrade } from "../web/listener.ts";
 
@@ -16,10 +17,15 @@ const answering = /^content-(type|length|encoding)$/;
 
 const silent: Refusal = { status: 502, reason: "The run's display does not answer." };
 
-export interface Target {
+interface Address {
   port: number;
+  /** Connects to that port of a box, for a run that is in one. */
+  dial: Dial | null;
   /** With its query. */
   path: string;
+}
+
+export interface Target extends Address {
   /** Where the browser has come, and the one page that may frame it. */
   site: URL;
   framer: URL;
@@ -28,15 +34,16 @@ export interface Target {
 const only = (names: RegExp, headers: IncomingHttpHeaders) =>
   Object.fromEntries(Object.entries(headers).filter(([name]) => names.test(name)));
 
-function askRun(port: number, path: string, method = "GET", headers = {}) {
-  const asked = ask({ host: loopback, port, path, method, headers, agent: false, timeout: answerMs });
+function askRun({ port, dial, path }: Address, method = "GET", headers = {}) {
+  const way = dial ? { createConnection: () => dial().setTimeout(answerMs) } : { agent: false };
+  const asked = ask({ host: loopback, port, path, method, headers, ...way, timeout: answerMs });
   return asked.on("timeout", () => asked.destroy(new Error("timed out"))).end();
 }
 
 /** Null if nothing answers. */
-export const statusAt = (port: number, path: string): Promise<number | null> =>
+export const statusAt = (address: Address): Promise<number | null> =>
   new Promise((resolve) => {
-    askRun(port, path)
+    askRun(address)
       .on("response", (answer) => resolve(answer.destroy().statusCode ?? null))
       .on("close", () => resolve(null))
       .on("error", () => resolve(null));
@@ -55,7 +62,7 @@ const confining = ({ site, framer }: Target) => ({
 });
 
 export function forward(target: Target, request: IncomingMessage, response: ServerResponse): void {
-  const asked = askRun(target.port, target.path, request.method, only(asking, request.headers));
+  const asked = askRun(target, request.method, only(asking, request.headers));
   asked.on("response", (answer) => {
     const status = answer.statusCode ?? 0;
     if (status < 200 || status > 599) return void asked.destroy();
@@ -66,8 +73,8 @@ export function forward(target: Target, request: IncomingMessage, response: Serv
   response.on("close", () => asked.destroy());
 }
 
-export function forwardUpgrade({ port, path }: Target, request: IncomingMessage, browser: Duplex, head: Buffer): void {
-  const asked = askRun(port, path, "GET", only(upgrading, request.headers));
+export function forwardUpgrade(target: Target, request: IncomingMessage, browser: Duplex, head: Buffer): void {
+  const asked = askRun(target, "GET", only(upgrading, request.headers));
   let isUpgraded = false;
   asked.on("upgrade", ({ headers }, run, runHead) => {
     isUpgraded = true;

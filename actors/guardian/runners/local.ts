@@ -35,8 +35,9 @@ export class LocalPlace extends ProcessFiles implements Place {
   constructor(
     protected readonly spec: ProcessSpec,
     private readonly hidden: readonly number[],
+    run = runFolder(spec.root, spec.task, spec.generation),
   ) {
-    super(runFolder(spec.root, spec.task, spec.generation), spec.name);
+    super(run, spec.name);
   }
 
   #cwd(): string {

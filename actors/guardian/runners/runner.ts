@@ -51,6 +51,8 @@ export interface Label {
   runner?: string;
   /** Its tree is still being set up there, and the rest of this label is yet to come. */
   preparing?: true;
+  /** Of a console in a box: the FIFO there from which a terminal reads the script that starts the agent. */
+  pipe?: string;
 }
 
 export interface Preparation {

@@ -5,6 +5,7 @@ import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { isatty } from "node:tty";
 import { accountOf } from "../../../machines/rules/account.ts";
+import type { AgentJob } from "../../../machines/rules/process.ts";
 import { isBuiltIn, type Card, type Session, type TaskOptions } from "../../../machines/rules/task.ts";
 import { Failure, messageOf } from "../../../runtime/errors.ts";
 import { makePrivateFolder, removePath } from "../../../runtime/files.ts";
@@ -44,6 +45,25 @@ export function setupFor(
   return { ...settings, ...(card ? lineupOf(card, wishes, settings, env) : lineupFor(settings, wishes, env))[0] };
 }
 
+function jobFor(setup: ReturnType<typeof setupFor>, session: Session | null): AgentJob {
+  if (!isBuiltIn(setup.agent))
+    throw new Failure(
+      "not-possible",
+      `clt does not know how to open a session of ${setup.agent}.`,
+      "Choose another with --agent.",
+    );
+  return { ...setup, kind: "agent", prompt: "", title: "", session: session?.id ?? null, interactive: true };
+}
+
+function newFolder(root: string): string {
+  makePrivateFolder(projectPath(root, "consoles"));
+  return mkdtempSync(join(projectPath(root, "consoles"), "tmp-"));
+}
+
+function refused(error: unknown): never {
+  throw error instanceof Refusal ? new Failure("not-possible", error.message) : error;
+}
+
 export async function openConsole(
   card: Card | undefined,
   options: TaskOptions,
@@ -52,30 +72,17 @@ export async function openConsole(
 ) {
   const { root, env } = call;
   const setup = setupFor(card, options, session, call);
-  if (!isBuiltIn(setup.agent))
-    throw new Failure(
-      "not-possible",
-      `clt does not know how to open a session of ${setup.agent}.`,
-      "Choose another with --agent.",
-    );
-  const runner = card?.options.runner ?? setup.runner;
-  if (runner !== "local") call.warn?.(`This session opens on this machine, not on the runner ${runner}.`);
-  makePrivateFolder(projectPath(root, "consoles"));
-  const temp = mkdtempSync(join(projectPath(root, "consoles"), "tmp-"));
+  const job = jobFor(setup, session);
+  const runner = options.runner ?? card?.options.runner ?? setup.runner;
+  const instead = session ? "" : ` \`clt console --runner ${runner}\` opens one there.`;
+  if (runner !== "local") call.warn?.(`This session opens on this machine, not on the runner ${runner}.${instead}`);
+  const temp = newFolder(root);
   const [cwd, startedAt] = [join(root, card?.options.directory ?? "."), Date.now()];
   try {
-    const job = {
-      ...setup,
-      kind: "agent",
-      prompt: "",
-      title: "",
-      session: session?.id ?? null,
-      interactive: true,
-    } as const;
     const {
       argv: [program = "", ...args],
       env: own,
-    } = await agentCommand(job, { cwd, temp, inbox: temp }, env, randomUUID());
+    } = await agentCommand(job, { cwd, temp, inbox: temp }, env, randomUUID()).catch(refused);
     const { status, error } = spawnSync(program, args, {
       cwd,
       env: { ...environmentFor(own), PWD: cwd },
@@ -85,15 +92,28 @@ export async function openConsole(
       throw new Failure("launch", `${program} did not start: ${messageOf(error)}.`, "`clt doctor` may say why.");
     agentNamed(setup.agent).tidy?.({ cwd, since: startedAt, home: null, session: null });
     return { account: accountOf(setup), code: status ?? 1 };
-  } catch (error) {
-    throw error instanceof Refusal ? new Failure("not-possible", error.message) : error;
   } finally {
     removePath(temp);
   }
 }
 
-export function freshConsole({ task, ...options }: InputOf<"console">, call: Call) {
+export async function freshConsole({ task, keep, ...options }: InputOf<"console">, call: Call<string>) {
   if (call.daemon) throw new Failure("no-terminal", "`clt console` runs in a terminal, not in the daemon.");
   requireTerminal("console");
-  return openConsole(task && readBoard(call.root).find(task), options, null, call);
+  const { root } = call;
+  const { runner = "local" } = options;
+  const card = task && readBoard(root).find(task);
+  if (runner === "local") return { ...(await openConsole(card, options, null, call)), kept: null };
+
+  const settings = setupFor(card, options, null, call);
+  const { consoleInBox } = await import("../../guardian/runners/remote/console.ts");
+  const wish = {
+    job: jobFor(settings, null),
+    runner,
+    directory: card?.options.directory ?? ".",
+    setup: settings.setup,
+    keep: keep ?? settings.keepBoxes,
+    folder: newFolder(root),
+  };
+  return { account: accountOf(settings), ...(await consoleInBox(wish, call).catch(refused)) };
 }

@@ -7,6 +7,7 @@ export const task = { ...anyTask, required: true } as const;
 export const follow = { kind: "boolean", short: "f", help: "Stay and show its progress, as `clt run` does" } as const;
 
 const { agent, profile, model, effort } = taskOptions;
+const keep = { kind: "boolean", help: "On a runner: keep the box afterwards, until `clt box remove`" } as const;
 
 const params = {
   run: {
@@ -18,6 +19,7 @@ const params = {
     force: { kind: "boolean", help: "Run although the project is paused" },
     dryRun: { kind: "boolean", help: "Show the order, the agent, its login and what will wait; start nothing" },
     git: { kind: "string", choices: gitModes, help: "The Git mode, for this call only" },
+    keep,
     ...taskOptions,
     lane: { ...taskOptions.lane, help: "Only the tasks of this lane" },
   },
@@ -49,6 +51,11 @@ const params = {
     profile,
     model,
     effort,
+    runner: {
+      kind: "string",
+      help: "Open it in a new box on this runner: ssh:HOST, docker, nomad, or one of your own",
+    },
+    keep,
   },
   wait: {
     tasks: { kind: "tasks", positional: true, help: "By default, whatever is under way in the project" },
@@ -120,7 +127,9 @@ export const runOperations = {
   console: operation({
     area: "Runs",
     summary: "Open a fresh agent here, with the login, model and sandbox that a run would have",
-    examples: ["clt console", "clt console --agent claude", "clt console todo 1"],
+    details:
+      "With --runner, the checkout travels to a box and is set up there. What changes comes back when you leave.",
+    examples: ["clt console", "clt console --agent claude", "clt console todo 1", "clt console --runner docker --keep"],
     params: params.console,
     interruptible: true,
     load: async () => (await import("./console.ts")).freshConsole,

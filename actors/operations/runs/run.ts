@@ -29,7 +29,8 @@ export function optionsOf(input: InputOf<"run">): RunOptions {
     );
   }
   // For `run`, the lane picks tasks.
-  const isOption = (name: string) => name === "git" || (name !== "lane" && Object.hasOwn(taskOptions, name));
+  const isOption = (name: string) =>
+    ["git", "keep"].includes(name) || (name !== "lane" && Object.hasOwn(taskOptions, name));
   return Object.fromEntries(Object.entries(input).filter(([name, value]) => isOption(name) && value !== undefined));
 }
 

@@ -98,6 +98,22 @@ export const supervisorOperations = {
     inDaemon,
     load: async () => (await import("./worktrees.ts")).worktree,
   }),
+  box: operation({
+    area,
+    summary: "List the project's boxes on runners, or remove one that is kept",
+    details: "`remove` deletes the box with all that is in it, and refuses one that is in use.",
+    examples: ["clt box list", "clt box remove clt-k3f9x2-1-5d41402a", "clt box remove k3f9x2"],
+    params: {
+      action: { kind: "string", positional: true, choices: ["list", "remove"], help: "By default, list" },
+      name: {
+        kind: "string",
+        positional: true,
+        help: "A box, a run such as k3f9x2/1, or a task's id for all its boxes",
+      },
+    },
+    inDaemon: ({ action }) => action === "remove",
+    load: async () => (await import("./boxes.ts")).box,
+  }),
   "agent retry": operation({
     area,
     summary: "Try now whatever waits out a backoff, a pause or a halt",

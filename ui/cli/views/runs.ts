@@ -43,7 +43,14 @@ export const views: Views<typeof runOperations> = {
   },
   resume: ordered,
   attach: { progress: showProgress, lines: (task) => ("state" in task ? taskLines(task) : []) },
-  console: { lines: () => [], exitCode: ({ code }) => code },
+  console: {
+    progress:
+      ({ screen }) =>
+      (text) =>
+        screen.line(dim(text)),
+    lines: ({ kept }) => (kept === null ? [] : [`Its box is kept until \`clt box remove ${kept}\`.`]),
+    exitCode: ({ code }) => code,
+  },
   stop: { lines: (tasks) => (tasks.length === 0 ? ["Nothing is running."] : tasks.flatMap(taskLines)) },
   wait: {
     progress: showProgress,

@@ -4,6 +4,7 @@ import type { Paused } from "../../../actors/operations/supervisor/pause.ts";
 import { style, type Text, type Views } from "../view.ts";
 import { counted, logLine, runLine, showProgress, taskLines, timeOf } from "./progress.ts";
 import { findingLines, serviceSummary } from "./service.ts";
+import { table } from "./table.ts";
 
 const { bold, dim, red } = style;
 
@@ -124,6 +125,12 @@ export const views: Views<typeof supervisorOperations> = {
       rows.length === 0
         ? ["This project has no worktree."]
         : rows.map(({ path, state, reason }) => [state.padEnd(8), path, reason && dim(`: ${reason}`)]),
+  },
+  box: {
+    lines: (rows) =>
+      rows.length === 0
+        ? ["This project has no box."]
+        : table([["State", "Run", "Runner", "Box"], ...rows.map((row) => [row.state, row.run, row.runner, row.name])]),
   },
   "agent retry": {
     lines: ({ root, found }) => [

@@ -9,10 +9,10 @@ import { cutOf, sight, startKeeper, stopKeeper } from "../../../../runtime/keepe
 import { fileSource, LineReader } from "../../../../runtime/lines.ts";
 import { putFile } from "../../../../runtime/parcel.ts";
 import type { Env } from "../../../redact.ts";
+import { digestOf } from "../../../state/paths.ts";
 import { agentNamed } from "../../agents/index.ts";
 import { chunkBytes, streams, type Answer, type Order, type Requests } from "../remote/terms.ts";
 import type { Label } from "../runner.ts";
-import { digest } from "./prepare.ts";
 import { gather, returnLogin } from "./gather.ts";
 import { keyVariable, type Layout } from "./layout.ts";
 import { knownTrees } from "./tree.ts";
@@ -74,8 +74,10 @@ export function callsFor(box: Layout): Calls {
       files: paths.slice(0, 500).map(([file = "", path = ""]) => ({ file, size: fileSource(path).size() })),
     };
     // What the last process left there is cleared before the label is written.
-    const mail = label && !label.preparing ? await files.mail(new Set(seen)) : [];
-    return { ...found, mail, stamp: digest(JSON.stringify([found, files.mailNames()])) };
+    const hasBegun = label && !label.preparing;
+    const mail = hasBegun ? await files.mail(new Set(seen)) : [];
+    const display = hasBegun ? (await files.values()).display?.slice(0, 100) : undefined;
+    return { ...found, mail, display, stamp: digestOf(JSON.stringify([found, files.mailNames(), display])) };
   }
 
   return {
@@ -124,11 +126,10 @@ export function callsFor(box: Layout): Calls {
         .toString("base64");
     },
 
-    give: ({ given }) =>
-      box
-        .files("")
-        .give(given)
-        .then(() => null),
+    async give({ given }) {
+      await box.files("").give(given);
+      return null;
+    },
 
     async stop({ name, cut }) {
       const { folder } = box.files(name);

@@ -2,14 +2,14 @@
 import { renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Failure } from "../../../../runtime/errors.ts";
-import { listFolder, removePath } from "../../../../runtime/files.ts";
+import { listFolder, readText, removePath } from "../../../../runtime/files.ts";
 import { filesAt, putFile, wrap } from "../../../../runtime/parcel.ts";
 import { profileHome } from "../../../config/profiles.ts";
 import { makePack } from "../../../git/packs.ts";
 import { capture } from "../../../git/patches.ts";
+import { agentNamed } from "../../agents/index.ts";
 import type { Answer, Order } from "../remote/terms.ts";
 import type { Begun, Layout } from "./layout.ts";
-import { digest, loginIn } from "./prepare.ts";
 import { noteKnown } from "./tree.ts";
 
 type Packed = Answer<"gather">["work"];
@@ -42,6 +42,11 @@ async function packWork(box: Layout, order: Order, { takenAt }: Begun): Promise<
   return { tree, packBytes: bytes("work"), strandedBytes: bytes("stranded"), stayed };
 }
 
+function loginIn({ profile }: Order): string | null {
+  const file = profile && agentNamed(profile.agent).login.file;
+  return file ? readText(join(profileHome(profile.name), file)) : null;
+}
+
 /** A container that is kept, or a folder on a shared host, must hold no credential. */
 export function returnLogin(order: Order | null): void {
   const home = order?.profile && profileHome(order.profile.name);
@@ -56,7 +61,6 @@ export async function gather(box: Layout, name: string, session: string | null):
   await files.tidy(job, begun.cwd, session);
   let work = box.read<Packed>(name, "packed");
   if (!work && away?.makesWork) box.write(name, "packed", (work = await packWork(box, order, begun)));
-  const login = loginIn(order);
   const values = job.kind === "check" ? [] : Object.entries(await files.values());
-  return { work, values, login: digest(login) === begun.login ? null : login };
+  return { work, values, login: loginIn(order) };
 }

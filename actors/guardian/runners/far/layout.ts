@@ -10,8 +10,6 @@ import type { Order } from "../remote/terms.ts";
 export interface Begun {
   cwd: string;
   takenAt: number;
-  /** The profile's login as it came. */
-  login: string | null;
 }
 
 /** In the keeper's environment, and nowhere else. */

@@ -2,11 +2,13 @@
  * The first thing that a keeper in a box runs, so that it too happens once, outlasts the connection and can be stopped.
  * It returns a script with which the keeper's shell becomes the process. That passes through a pipe alone.
  */
-import { createHash } from "node:crypto";
+import { execFileSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import type { AgentJob, ProcessSpec } from "../../../../machines/rules/process.ts";
 import { explain, Failure } from "../../../../runtime/errors.ts";
-import { readText, removePath } from "../../../../runtime/files.ts";
+import { removePath } from "../../../../runtime/files.ts";
 import { fileSource } from "../../../../runtime/lines.ts";
 import { putFile, unwrap } from "../../../../runtime/parcel.ts";
 import { shellQuoted } from "../../../../runtime/programs.ts";
@@ -14,18 +16,13 @@ import { profileHome, writeProfile } from "../../../config/profiles.ts";
 import { tracesOf, type Env } from "../../../redact.ts";
 import { projectPath } from "../../../state/paths.ts";
 import { Refusal } from "../../agents/agent.ts";
-import { agentNamed } from "../../agents/index.ts";
-import { environmentFor, labelFor, launchFor } from "../../launch.ts";
+import { agentCommand, environmentFor, labelFor, launchFor } from "../../launch.ts";
+import type { ProcessFiles } from "../files.ts";
 import { agentHome } from "../remote/outbound.ts";
 import type { Order } from "../remote/terms.ts";
 import type { Launch } from "../runner.ts";
 import { keyVariable, type Begun, type Layout } from "./layout.ts";
 import { placeTree } from "./tree.ts";
-
-export function loginIn({ profile }: Order): string | null {
-  const file = profile && agentNamed(profile.agent).login.file;
-  return file ? readText(join(profileHome(profile.name), file)) : null;
-}
 
 function unpack(box: Layout, order: Order, env: Env): void {
   const { spec, profile } = order;
@@ -53,15 +50,36 @@ function unpack(box: Layout, order: Order, env: Env): void {
     if (fileSource(join(home, path)).size() < data.length) putFile(join(home, path), data);
 }
 
-function scriptFor({ argv, env }: Launch, cwd: string, stdin: string): string {
+function scriptFor({ argv, env }: Pick<Launch, "argv" | "env">, cwd: string): string {
   const names = Object.keys({ ...process.env, ...env }).filter((name) => /^[A-Za-z_]\w*$/.test(name));
   const settings = names.map((name) =>
     env[name] === undefined ? `command unset ${name}` : `command export ${name}=${shellQuoted(env[name])}`,
   );
   const words = argv.map(shellQuoted).join(" ");
-  return [...settings, `cd ${shellQuoted(cwd)} || exit`, "unset OLDPWD", `exec ${words} <${shellQuoted(stdin)}`].join(
-    "\n",
-  );
+  return [...settings, `cd ${shellQuoted(cwd)} || exit`, "unset OLDPWD", `exec ${words}`].join("\n");
+}
+
+/**
+ * A console's agent needs the terminal of another session, so the keeper only passes the script on, and waits. The
+ * agent has the keeper's mark in its environment, and so is stopped with it.
+ */
+async function offerConsole(job: AgentJob, files: ProcessFiles, cwd: string, callers: Env) {
+  const { temp } = files.site(cwd, job.kind);
+  const { argv, env, home, session } = await agentCommand(job, { cwd, temp, inbox: temp }, callers, randomUUID());
+  const pipe = join(files.folder, "pipe");
+  execFileSync("mkfifo", ["-m", "600", pipe]);
+  const script = scriptFor({ argv, env: environmentFor(env) }, cwd);
+  return {
+    label: { ...labelFor(job), home, session, pipe, at: Date.now() },
+    script: `printf %s ${shellQuoted(script)} >${shellQuoted(pipe)}; while sleep 86400; do :; done`,
+  };
+}
+
+async function startProcess(spec: ProcessSpec, files: ProcessFiles, cwd: string, callers: Env) {
+  const launch = await launchFor(spec, files.site(cwd, spec.job.kind), callers);
+  const input = join(files.folder, "input");
+  putFile(input, launch.stdin);
+  return { label: launch.label, script: `${scriptFor(launch, cwd)} <${shellQuoted(input)}` };
 }
 
 async function begin(box: Layout, order: Order): Promise<string> {
@@ -87,18 +105,14 @@ async function begin(box: Layout, order: Order): Promise<string> {
   const cwd = join(worktree.folder, spec.directory);
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
     throw new Failure("runner", `${spec.directory} is not a folder of the project.`);
-  const launch = await launchFor(box.spec(order, worktree), files.site(cwd, spec.job.kind), callers);
-  putFile(join(files.folder, "input"), launch.stdin);
-  const login = loginIn(order);
-  box.write(spec.name, "begun", { cwd, takenAt, login: login && digest(login) } satisfies Begun);
-  files.setLabel(launch.label);
-  return scriptFor(launch, cwd, join(files.folder, "input"));
+  const { label, script } =
+    spec.job.kind === "agent" && spec.job.interactive
+      ? await offerConsole(spec.job, files, cwd, callers)
+      : await startProcess(box.spec(order, worktree), files, cwd, callers);
+  box.write(spec.name, "begun", { cwd, takenAt } satisfies Begun);
+  files.setLabel(label);
+  return script;
 }
-
-export const digest = (text: string | null): string =>
-  createHash("sha256")
-    .update(text ?? "")
-    .digest("hex");
 
 export async function prepare(box: Layout, name: string): Promise<string> {
   try {

@@ -1,18 +1,27 @@
 /** The life of a box: made for a run's first process on a runner, entered for each later one, and given up. */
-import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ProcessSpec } from "../../../../machines/rules/process.ts";
 import type { Work } from "../../../../machines/rules/work.ts";
 import { explain, Failure, messageOf } from "../../../../runtime/errors.ts";
+import type { Identity } from "../../../../runtime/keeper/process-table.ts";
 import { inTurn } from "../../../../runtime/turns.ts";
 import { runnerNamed } from "../../../config/runner-names.ts";
 import type { Env } from "../../../redact.ts";
-import { isStarted } from "../../../state/requests.ts";
 import { requireClient } from "../transports/client.ts";
 import { transportFor } from "../transports/index.ts";
-import type { Box, Entrance, Release } from "../transports/transport.ts";
+import type { Entrance } from "../transports/transport.ts";
 import { isLasting, Link } from "./link.ts";
-import { forgetBox, listBoxes, readBox, writeBox, type BoxRecord } from "./records.ts";
+import {
+  boxesOfTask,
+  boxOf,
+  forgetBox,
+  isOrphan,
+  listBoxes,
+  newBoxName,
+  readBox,
+  writeBox,
+  type BoxRecord,
+} from "./records.ts";
 
 const idleMs = 60_000;
 const patienceMs = 15_000;
@@ -21,16 +30,9 @@ interface Around {
   hidden: readonly number[];
   envOf(root: string): Env | null;
   log(line: string): void;
+  /** Of a process other than the daemon. Its boxes are in use for as long as it lives, and are kept if it dies. */
+  owner?: Identity;
 }
-
-const boxOf = ({ name, root, task, generation }: BoxRecord): Box => ({ name, root, run: `${task}/${generation}` });
-
-function newName(task: string, generation: number): string {
-  const plain = task.toLowerCase().replace(/[^a-z0-9]/g, "");
-  return `clt-${plain.slice(0, 20)}-${generation}-${randomBytes(4).toString("hex")}`;
-}
-
-const ofTask = (root: string, task: string) => listBoxes().filter((box) => box.root === root && box.task === task);
 
 export class Boxes {
   readonly #links = new Map<string, { link: Link; timer: NodeJS.Timeout }>();
@@ -48,18 +50,20 @@ export class Boxes {
   async take(spec: ProcessSpec, runner: string, env: Env, signal: AbortSignal, say: (text: string) => void) {
     const { root, task, generation } = spec;
     const isOwn = (box: BoxRecord) => box.runner === runner && box.generation === generation && !box.fenced;
+    const owned = this.around.owner && ({ owner: this.around.owner, pinned: true } as const);
     // Holding one place while it waits for another could leave two tasks waiting for each other.
-    for (const box of ofTask(root, task))
+    for (const box of boxesOfTask(root, task))
       if (box.state === "held" && !isOwn(box)) this.#giveUp(box, box.generation === generation ? "park" : "keep", env);
     for (;;) {
       signal.throwIfAborted();
       const options = { ...runnerNamed(runner), env: undefined };
-      const name = newName(task, generation);
-      const found = ofTask(root, task).find((box) => isOwn(box) && box.state !== "remove");
+      const name = newBoxName(task, generation);
+      const found = boxesOfTask(root, task).find((box) => isOwn(box) && box.state !== "remove");
       // Without the client, a record of a box that was never made could never be settled either.
       if (!found) requireClient(options.type, env, "runner");
       const fresh = { format: 1, name, root, task, generation, runner, options, provided: false, at: 0 } as const;
-      const box = found?.state === "held" ? found : writeBox({ ...fresh, ...found, state: "held", owed: false });
+      const box =
+        found?.state === "held" ? found : writeBox({ ...fresh, ...owned, ...found, state: "held", owed: false });
       const transport = this.#transport(box, env);
       await inTurn(box.name, async () => {
         if (readBox(box.name)?.provided !== false) return;
@@ -101,7 +105,7 @@ export class Boxes {
 
   /** Why the task's box cannot be reached or used just now, if it has one that cannot. */
   async outOfReach(root: string, task: string, env: Env): Promise<string | null> {
-    const held = () => ofTask(root, task).find(({ state, provided }) => state === "held" && provided);
+    const held = () => boxesOfTask(root, task).find(({ state, provided }) => state === "held" && provided);
     const box = held();
     if (!box) return null;
     const asked = this.reach(box.name, env).then((link) => link?.ask("known", null));
@@ -112,20 +116,34 @@ export class Boxes {
 
   /** Whatever the task has running there counts as lost from now on, and is ended once it can be reached. */
   abandon(root: string, task: string): void {
-    for (const box of ofTask(root, task).filter(({ state }) => state === "held")) {
+    for (const box of boxesOfTask(root, task).filter(({ state }) => state === "held")) {
       this.#hangUp(box.name);
       this.#giveUp({ ...box, fenced: true }, "keep", this.around.envOf(root));
     }
   }
 
+  pin(name: string): void {
+    const box = readBox(name);
+    if (box) writeBox(box, { pinned: true });
+  }
+
   /** For a task that has stopped working, for now or for good. */
-  settle({ root, id, generation, next, fresh }: Work): void {
+  settle({ root, id, generation, next, fresh, options, run }: Work): void {
     const isOver = next.kind === "finish" || next.kind === "release";
-    for (const box of ofTask(root, id)) {
-      const state = isOver || box.generation !== generation ? "remove" : fresh ? "keep" : "park";
-      if (box.state === "held" || (box.state === "park" && state === "remove"))
-        this.#giveUp(box, state, this.around.envOf(root));
+    const isWanted = options.keep ?? run?.plan.settings.keepBoxes;
+    for (const found of boxesOfTask(root, id)) {
+      const box = isWanted ? ({ ...found, pinned: true } as const) : found;
+      const isSpent = isOver || box.generation !== generation;
+      const state = isSpent && !box.pinned ? "remove" : isSpent || fresh ? "keep" : "park";
+      if (box.state === "held" || (box.state === "park" && isSpent)) this.#giveUp(box, state, this.around.envOf(root));
     }
+  }
+
+  /** Resolves once it has been tried, to what is left of the box. */
+  async dismiss(box: BoxRecord, state: "keep" | "remove", env: Env): Promise<BoxRecord | null> {
+    this.#giveUp(box, state, env);
+    await this.#releasing.get(box.name);
+    return readBox(box.name);
   }
 
   /** Tries again what is owed, and removes the boxes that have been kept since before `time`. Returns how many went. */
@@ -134,8 +152,8 @@ export class Boxes {
     for (const box of all) {
       const lent = this.around.envOf(box.root) ?? env;
       if (box.state === "keep" && box.at < time) this.#giveUp(box, "remove", lent);
-      // Its task has been lost, store and checkpoint, and it may hold work that never came back.
-      else if (["held", "park"].includes(box.state) && !isStarted(box.root, box.task)) this.#giveUp(box, "keep", lent);
+      // It may hold work that never came back.
+      else if (isOrphan(box)) this.#giveUp(box, "keep", lent);
       else if (box.owed && !this.#releasing.has(box.name)) this.#release(box.name, lent);
     }
     await Promise.all(this.#releasing.values());
@@ -172,7 +190,7 @@ export class Boxes {
     open?.link.close();
   }
 
-  #giveUp(box: BoxRecord, state: Release, env: Env | null): void {
+  #giveUp(box: BoxRecord, state: Exclude<BoxRecord["state"], "held">, env: Env | null): void {
     this.#faults.delete(box.name);
     writeBox(box, { state, owed: true });
     this.#release(box.name, env);
@@ -192,14 +210,14 @@ export class Boxes {
     if (!box?.owed || box.state === "held") return;
     const transport = this.#transport(box, env);
     const remove = box.state === "remove";
-    // A job, or a container that is removed, takes all with it. What stays must hold no process and no login.
-    const vanishes = box.options.type === "nomad" || (remove && box.options.type !== "ssh");
+    const how = box.pinned && box.provided && !remove ? "pin" : box.state;
     try {
-      if (box.provided && !vanishes) await (await this.#enter(box, env))?.ask("halt", { remove }).catch(unlessLasting);
+      if (box.provided && transport.leavesFiles(how))
+        await (await this.#enter(box, env))?.ask("halt", { remove }).catch(unlessLasting);
     } finally {
       this.#hangUp(name);
     }
-    const isLeft = (await transport.release(boxOf(box), box.state)) && !remove;
+    const isLeft = (await transport.release(boxOf(box), how)) && !remove;
     const now = readBox(name);
     if (!isLeft) forgetBox(name);
     else if (now?.state === box.state) writeBox(now, { owed: false });

@@ -16,6 +16,7 @@ import { takePack } from "../../../git/packs.ts";
 import { keepWork } from "../../../git/refs.ts";
 import { repositoryOf } from "../../../git/repository.ts";
 import { Worktree } from "../../../git/worktree.ts";
+import { valuePath } from "../../../state/inbox.ts";
 import { noteLeftOut } from "../../../state/runs.ts";
 import { agentNamed } from "../../agents/index.ts";
 import type { ProcessFiles } from "../files.ts";
@@ -74,6 +75,8 @@ export async function mirror(
     await fetchRest(link, name, file, Math.min(size, streamBytesMax), path);
   }
   for (const { name, text } of seen.mail) putFile(join(files.inbox, name), text);
+  const display = valuePath(files.inbox, "display");
+  if (seen.display !== undefined && seen.display !== readText(display)) putFile(display, seen.display);
 }
 
 function loginPath({ job }: ProcessSpec): string | null {
@@ -81,15 +84,15 @@ function loginPath({ job }: ProcessSpec): string | null {
   return file ? join(profileHome(job.profile ?? ""), file) : null;
 }
 
-export function loginDigest(spec: ProcessSpec): string | null {
-  const text = readText(loginPath(spec) ?? "");
-  return text === null ? null : createHash("sha256").update(text).digest("hex");
-}
+const digest = (text: string | null) => (text === null ? null : createHash("sha256").update(text).digest("hex"));
+
+export const loginDigest = (spec: ProcessSpec): string | null => digest(readText(loginPath(spec) ?? ""));
 
 /** Renewing a login ends the old one, so the new one must come home, unless another run's has come first. */
-export function takeLogin(spec: ProcessSpec, sent: string | null, renewed: string | null): void {
+export function takeLogin(spec: ProcessSpec, sent: string | null, login: string | null): void {
   const path = loginPath(spec);
-  if (path && renewed && sent !== null && sent === loginDigest(spec)) stageFile(path, renewed).commit();
+  if (path && login && sent !== null && sent !== digest(login) && sent === loginDigest(spec))
+    stageFile(path, login).commit();
 }
 
 /** A full disk is waited out. Anything else is a fault of what came. */
@@ -120,14 +123,12 @@ async function takeIntoCheckout({ root, task, generation, name }: ProcessSpec, {
     );
 }
 
+type Packed = NonNullable<Answer<"gather">["work"]>;
+
+export const comesWhole = ({ packBytes, stayed }: Packed): boolean => packBytes <= packBytesMax && !stayed;
+
 /** Safe to repeat. Throws a Failure with the code `runner` if the work cannot be put where it belongs. */
-export async function takeWork(
-  link: Link,
-  spec: ProcessSpec,
-  files: ProcessFiles,
-  sent: Patch,
-  work: NonNullable<Answer<"gather">["work"]>,
-) {
+export async function takeWork(link: Link, spec: ProcessSpec, files: ProcessFiles, sent: Patch, work: Packed) {
   const { root, name, tree: where } = spec;
   const { top } = await repositoryOf(root);
   const keep = join(files.run, "stranded");

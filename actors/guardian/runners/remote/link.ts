@@ -35,10 +35,19 @@ else process.stdout.write("\\nclt:wanted\\n"), process.stdin.on("data", function
   fs.rename(copy, own, () => fs.rm(copy, { recursive: true, force: true }, go));
 });`.replace(/\n\s*/g, " ");
 
-const onlyAtHome = /^(node_modules|(daemon|check-store|terminal|handoff)\.js|page-.*|.*\.cache.*)$/;
+const onlyAtHome = /^(node_modules|(daemon|check-store|terminal|handoff|proxy)\.js|page-.*|.*\.cache.*)$/;
 
 function* thisBuild() {
   for (const name of listFolder(__dirname)) if (!onlyAtHome.test(name)) yield* filesAt(join(__dirname, name), name);
+}
+
+let packedBuild: Promise<string> | undefined;
+
+/** Once, as each new container or job asks for it. */
+function buildToSend(): Promise<string> {
+  packedBuild ??= (async () => (await wrap(thisBuild())).toString("base64"))();
+  packedBuild.catch(() => (packedBuild = undefined));
+  return packedBuild;
 }
 
 /** Asking again would not help. */
@@ -66,7 +75,7 @@ export class Link {
   #ended: Failure | null = null;
   #isUp = false;
 
-  constructor(private readonly way: Way) {
+  constructor(readonly way: Way) {
     const { entrance, node, box, env, hidden } = way;
     const [program = "", ...args] = entrance.command([node, "-e", loader, entrance.folder, CLT_BUILD, box]);
     this.#child = stdioHiding(hidden, "pipe", (stdio) =>
@@ -132,12 +141,10 @@ export class Link {
   #hear(line: string): void {
     if (!this.#isUp && line.startsWith("clt:unfit ")) return this.#end(this.#unfit(line.slice(10, 200)));
     if (!this.#isUp && line === "clt:wanted")
-      return void Promise.resolve()
-        .then(() => wrap(thisBuild()))
-        .then(
-          (parcel) => this.#send(parcel.toString("base64")),
-          (error: Error) => this.close(error.message),
-        );
+      return void buildToSend().then(
+        (parcel) => this.#send(parcel),
+        (error: Error) => this.close(error.message),
+      );
     const { id = -1, answer = null, error } = parseLine(reply, line) ?? {};
     const asker = this.#waiting.get(id);
     this.#waiting.delete(id);

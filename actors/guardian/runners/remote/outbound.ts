@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { homedir } from "node:os";
 import { basename, join, relative } from "node:path";
 import type { Patch } from "../../../../machines/rules/delivery.ts";
-import type { AgentJob, Away, ProcessSpec } from "../../../../machines/rules/process.ts";
+import type { AgentJob, Away, Job, ProcessSpec } from "../../../../machines/rules/process.ts";
 import { Failure } from "../../../../runtime/errors.ts";
 import { listFolder, makePrivateFolder, readText, removePath } from "../../../../runtime/files.ts";
 import { fileSource } from "../../../../runtime/lines.ts";
@@ -45,7 +45,7 @@ export async function patchToSend({ root, tree }: ProcessSpec, { patch, found }:
   return { base: await commitTree(root, found ?? to, "The project before the task"), from: found ?? to, to };
 }
 
-/** The one value of the environment that travels. Throws a Refusal. */
+/** The one secret of the environment that travels. Throws a Refusal. */
 export function keyToSend({ job }: ProcessSpec, env: Env): string | undefined {
   if (job.kind !== "agent" || !job.profile) return undefined;
   const problem = profileProblem(job.profile);
@@ -57,6 +57,11 @@ export function keyToSend({ job }: ProcessSpec, env: Env): string | undefined {
       "login",
     );
   return name ? env[name] : undefined;
+}
+
+/** A console's agent must know what it draws on. */
+export function terminalOf(job: Job, { TERM, COLORTERM }: Env): Record<string, string> {
+  return job.kind === "agent" && job.interactive ? { ...(TERM && { TERM }), ...(COLORTERM && { COLORTERM }) } : {};
 }
 
 /** `~` in it is the home folder there. Any other path in `writable` is this machine's alone. */

@@ -20,9 +20,9 @@ import { labelFor } from "../../launch.ts";
 import { LocalPlace } from "../local.ts";
 import type { Collected, Label, Preparation, Ready, Sighting } from "../runner.ts";
 import type { Boxes } from "./boxes.ts";
-import { loginDigest, mirror, takeLogin, takeWork } from "./inbound.ts";
+import { comesWhole, loginDigest, mirror, takeLogin, takeWork } from "./inbound.ts";
 import { isLasting, type Link } from "./link.ts";
-import { agentHome, keyToSend, patchToSend, send } from "./outbound.ts";
+import { agentHome, keyToSend, patchToSend, send, terminalOf } from "./outbound.ts";
 
 /** Between two looks at a process that never stops printing. */
 const breathMs = 100;
@@ -52,8 +52,9 @@ export class RemotePlace extends LocalPlace {
     private readonly away: Away,
     private readonly boxes: Boxes,
     private readonly env: () => Env,
+    run?: string,
   ) {
-    super(spec, []);
+    super(spec, [], run);
   }
 
   #trip = () => readJson<Trip>(join(this.folder, "trip.json"));
@@ -85,7 +86,7 @@ export class RemotePlace extends LocalPlace {
       const start = async () => {
         this.setLabel({ ...label, preparing: true });
         const trip = this.#trip() ?? this.#note({ box, patch, login: loginDigest(spec), label });
-        if (trip.box === box) await link.ask("start", { order, env: own, key });
+        if (trip.box === box) await link.ask("start", { order, env: { ...terminalOf(job, env), ...own }, key });
       };
       return { start, refreshes: (key === undefined && loginDigest(spec) !== null && home) || undefined };
     } catch (error) {
@@ -145,6 +146,15 @@ export class RemotePlace extends LocalPlace {
     return (cutOf(this.folder) as Cut | null) ?? (kind === "lost" ? cut : null);
   }
 
+  /** What to start on the person's terminal, once a console is ready there. Null if it never will be. */
+  async terminalCommand(): Promise<string[] | null> {
+    const [trip, label] = [this.#trip(), await this.label()];
+    if (!trip || trip.end || !label?.pipe) return null;
+    const program = ["/bin/sh", "-c", 'eval "$(cat "$0")"', label.pipe];
+    const link = await this.boxes.reach(trip.box, this.env());
+    return link && link.way.entrance.command(program, { terminal: true });
+  }
+
   override async give(given: Given): Promise<void> {
     const trip = this.#trip();
     // Until then, it goes with the order.
@@ -164,8 +174,10 @@ export class RemotePlace extends LocalPlace {
 
   async #bringBack(link: Link, trip: Trip): Promise<Partial<Trip>> {
     const { spec, away } = this;
+    let isOnlyCopy = away.makesWork;
     try {
       const { work, values, login } = await link.ask("gather", { name: spec.name });
+      isOnlyCopy &&= work !== null && !comesWhole(work);
       takeLogin(spec, trip.login, login);
       if (spec.job.kind === "agent" && spec.job.profile) await link.ask("forget", { name: spec.name });
       for (const [key, value] of values) putFile(valuePath(this.inbox, key), value);
@@ -173,7 +185,9 @@ export class RemotePlace extends LocalPlace {
       return {};
     } catch (error) {
       if (!isLasting(error)) throw error;
-      return { obstacle: explain(error) };
+      if (!isOnlyCopy) return { obstacle: explain(error) };
+      this.boxes.pin(trip.box);
+      return { obstacle: `${explain(error)} Its box is kept until \`clt box remove ${trip.box}\`.` };
     }
   }
 }

@@ -61,6 +61,7 @@ const label = z.object({
   session: z.optional(z.string().check(z.regex(/^[\w-]{1,100}$/))),
   login: z.optional(short),
   provider: z.optional(short),
+  pipe: z.optional(short),
 });
 
 export const answers = {
@@ -80,6 +81,8 @@ export const answers = {
       z.object({ name: z.string().check(z.regex(mailName)), text: z.string().check(z.maxLength(mailBytesMax)) }),
       mailPerRunMax,
     ),
+    /** Its value for `display`, which is of use only while it runs. */
+    display: z.optional(short),
   }),
   read: z.string(),
   give: z.null(),
@@ -96,7 +99,7 @@ export const answers = {
       }),
     ),
     values: few(z.tuple([z.string().check(z.refine(isKvKey)), z.string()]), kvLimits.keys),
-    /** The profile's login, if the agent has renewed it. */
+    /** The profile's login, which the agent may have renewed. */
     login: z.nullable(z.string().check(z.maxLength(1 << 20))),
   }),
   forget: z.null(),

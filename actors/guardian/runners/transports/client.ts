@@ -1,8 +1,8 @@
 /** Calling a transport's client program, and telling what went wrong. */
 import { spawn } from "node:child_process";
-import { closeSync, openSync } from "node:fs";
 import { stripVTControlCharacters } from "node:util";
 import { Failure } from "../../../../runtime/errors.ts";
+import { stdioHiding } from "../../../../runtime/keeper/keeper.ts";
 import { isInstalled, type Answer } from "../../../../runtime/programs.ts";
 import type { Env } from "../../../redact.ts";
 
@@ -23,16 +23,9 @@ export const clientOf =
   (env: Env, hidden: readonly number[]): Client =>
   async ([program = "", ...args], { stdin, timeoutMs = usualTimeoutMs, signal } = {}) => {
     signal?.throwIfAborted();
-    const nothing = openSync("/dev/null", "r");
-    const stdio = Array.from({ length: Math.max(2, ...hidden) + 1 }, (_, fd) =>
-      fd <= 2 ? "pipe" : hidden.includes(fd) ? nothing : "ignore",
+    const child = stdioHiding(hidden, "pipe", (stdio) =>
+      spawn(program, args, { env, cwd: "/", stdio, detached: true }),
     );
-    let child;
-    try {
-      child = spawn(program, args, { env, cwd: "/", stdio, detached: true });
-    } finally {
-      closeSync(nothing);
-    }
     const answer: Answer = { code: null, stdout: "", stderr: "" };
     for (const name of ["stdout", "stderr"] as const)
       child[name]?.setEncoding("utf8").on("data", (text: string) => {
@@ -70,6 +63,10 @@ export const linesOf = (text: string): string[] =>
     .split(/[\r\n]+/)
     .map((line) => line.trimEnd())
     .filter(Boolean);
+
+/** `*` stands for any text, and `?` for one character. */
+export const matchesGlob = (glob: string, text: string): boolean =>
+  new RegExp(`^${glob.replace(/\W/g, (one) => (one === "*" ? ".*" : one === "?" ? "." : `\\${one}`))}$`).test(text);
 
 /** A failed call's last words, as one sentence. */
 export function complaintOf({ code, stdout, stderr }: Answer): string {

@@ -53,8 +53,8 @@ export const dockerTransport: MakeTransport<DockerOptions> = (options, env, hidd
       throw new Failure("unreachable", `The container ${name} is ${state}.`, hint);
     }
     // Podman may look for its detach keys in the input even without a terminal.
-    const exec = [type, "exec", "--interactive", ...(type === "podman" ? ["--detach-keys="] : []), name];
-    return { folder, command: (program) => [...exec, ...program] };
+    const exec = [type, "exec", "--interactive", ...(type === "podman" ? ["--detach-keys="] : [])];
+    return { folder, command: (program, how) => [...exec, ...(how?.terminal ? ["--tty"] : []), name, ...program] };
   }
 
   async function create(box: Box, image: string): Promise<void> {
@@ -81,6 +81,8 @@ export const dockerTransport: MakeTransport<DockerOptions> = (options, env, hidd
     },
 
     enter: (box) => alone(box, () => enter(box, "unreachable")),
+
+    leavesFiles: (how) => how !== "remove",
 
     release: (box, how) =>
       alone(box, async () => {

@@ -5,8 +5,8 @@ import type { NomadOptions } from "../../../config/runners.ts";
 import { about, checking } from "../../../doctor/finding.ts";
 import { requireClient } from "./client.ts";
 import { bodyIn, Cluster, isNoJob, refusalOf } from "./cluster.ts";
-import { demandOf, firstOf, hasEnded, isUp, jobOf, taskConfigOf, taskName, type Allocation } from "./job.ts";
-import { nodesOf, placed, requireFitting } from "./placement.ts";
+import { demandOf, hasEnded, isUp, jobOf, taskConfigOf, taskName, type Allocation } from "./job.ts";
+import { allocationOf, nodesOf, placed, requireFitting } from "./placement.ts";
 import type { Box, Entrance, MakeTransport } from "./transport.ts";
 
 /** Nomad answers 500 both when it will never take a job and when it has no leader. */
@@ -20,9 +20,9 @@ export const nomadTransport: MakeTransport<NomadOptions> = (options, env, hidden
 
   const entranceTo = ({ ID }: Allocation): Entrance => ({
     folder: "$NOMAD_TASK_DIR/clt",
-    command: (program) => [
+    command: (program, how) => [
       ...["nomad", "alloc", "exec", ...cluster.flags],
-      ...["-i=true", "-t=false", "-e=none", `-task=${taskName}`, ID, ...program],
+      ...["-i=true", `-t=${how?.terminal ?? false}`, "-e=none", `-task=${taskName}`, ID, ...program],
     ],
   });
 
@@ -48,17 +48,22 @@ export const nomadTransport: MakeTransport<NomadOptions> = (options, env, hidden
       return entranceTo(await placed(cluster, box.name, demand, signal, say));
     },
 
-    async enter({ name }) {
-      const first = firstOf(await cluster.list<Allocation>(`job/${name}/allocations`));
+    async enter(box) {
+      const first = await allocationOf(cluster, box.name);
       if (!first || hasEnded(first)) return null;
       if (isUp(first)) return entranceTo(first);
       const how = first.ClientStatus === "running" ? "stopping" : first.ClientStatus;
-      const message = `Nomad reports the job ${name} on ${first.NodeName} as ${how}.`;
+      const message = `Nomad reports the job ${box.name} on ${first.NodeName} as ${how}.`;
       throw new Failure("unreachable", message, `See \`nomad alloc status ${first.ID}\`.`);
     },
 
-    release: (box) =>
+    leavesFiles: (how) => how === "pin",
+
+    // Nomad soon collects the files of a job that has stopped, so one that is pinned goes on holding its room.
+    release: (box, how) =>
       alone(box, async () => {
+        const pinned = how === "pin" && (await allocationOf(cluster, box.name));
+        if (pinned && !hasEnded(pinned)) return true;
         const reply = await cluster.send("DELETE", `job/${box.name}`, { query: { purge: "true" } });
         if (!isNoJob(reply)) bodyIn(reply);
         return false;

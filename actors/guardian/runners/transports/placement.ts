@@ -1,6 +1,7 @@
 /** Whether Nomad can place a job, and waiting until it has. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { Failure } from "../../../../runtime/errors.ts";
+import { matchesGlob } from "./client.ts";
 import { bodyIn, isNoJob, listIn, type Cluster } from "./cluster.ts";
 import { firstOf, groupName, hasEnded, isUp, storyOf, type Allocation, type Demand } from "./job.ts";
 import { Shared } from "./shared.ts";
@@ -41,14 +42,17 @@ interface Evaluation {
   FailedTGAllocs: Record<string, Shortfall> | null;
 }
 
+export const allocationOf = async (
+  cluster: Cluster,
+  job: string,
+  signal?: AbortSignal,
+): Promise<Allocation | undefined> => firstOf(await cluster.list<Allocation>(`job/${job}/allocations`, { signal }));
+
 /** Null if the token may not list them. */
 export async function nodesOf(cluster: Cluster): Promise<Node[] | null> {
   const reply = await cluster.send("GET", "nodes", { query: { resources: "true" } });
   return reply.status === 403 ? null : listIn<Node>(reply);
 }
-
-const matches = (glob: string, text: string): boolean =>
-  new RegExp(`^${glob.replace(/\W/g, (one) => (one === "*" ? ".*" : `\\${one}`))}$`).test(text);
 
 /** Those that could hold a box if they were up and empty. Throws if there is none. */
 export function requireFitting(nodes: Node[], { driver, datacenters, pool, cpu, memory }: Demand): Node[] {
@@ -57,7 +61,7 @@ export function requireFitting(nodes: Node[], { driver, datacenters, pool, cpu, 
     if (nodes.length === 0) throw new Failure("runner", `No Nomad node ${lack}.`, hint);
   };
   narrow(
-    (node) => [node.NodePool, "all"].includes(pool) && datacenters.some((glob) => matches(glob, node.Datacenter)),
+    (node) => [node.NodePool, "all"].includes(pool) && datacenters.some((glob) => matchesGlob(glob, node.Datacenter)),
     `is in the pool ${pool} and the datacenters ${datacenters.join(", ")}`,
     "Add one, or change the runner's `pool` or `datacenters`.",
   );
@@ -119,14 +123,14 @@ async function poll(cluster: Cluster, index: number, signal: AbortSignal): Promi
   return survey;
 }
 
-/** Resolves when the job's first allocation is no longer as `known`, or after `waitMs`. */
+/** Resolves to the job's first allocation once that is no longer as `known`, or to nothing after `waitMs`. */
 async function change(
   cluster: Cluster,
   job: string,
   known: Allocation | undefined,
   waitMs: number,
   signal: AbortSignal,
-) {
+): Promise<Allocation | undefined> {
   const stop = new AbortController();
   const end = () => stop.abort();
   const timer = setTimeout(end, waitMs);
@@ -135,7 +139,7 @@ async function change(
     signal.throwIfAborted();
     for (let survey = surveys.get(cluster.key); ;) {
       const first = firstOf(survey?.allocations.filter(({ JobID }) => JobID === job) ?? []);
-      if (first && first.ModifyIndex > (known?.ModifyIndex ?? 0)) return;
+      if (first && first.ModifyIndex > (known?.ModifyIndex ?? 0)) return first;
       const index = survey?.index ?? 0;
       survey = await polls.join(cluster.key, stop.signal, (signal) => poll(cluster, index, signal));
     }
@@ -160,8 +164,9 @@ export async function placed(
   say: (text: string) => void,
 ): Promise<Allocation> {
   let said = "";
-  for (;;) {
-    const first = firstOf(await cluster.list<Allocation>(`job/${job}/allocations`, { signal }));
+  for (let polled: Allocation | undefined; ;) {
+    // The poll leaves out the events that say why one has ended.
+    const first = polled && !hasEnded(polled) ? polled : await allocationOf(cluster, job, signal);
     if (first && isUp(first)) return first;
     if (first && hasEnded(first)) {
       const message = `The Nomad job ${job} ended on ${first.NodeName}: ${storyOf(first)}.`;
@@ -169,6 +174,6 @@ export async function placed(
     }
     const reason = first ? awaitedOf(first) : await obstacleTo(cluster, job, demand, signal);
     if (reason && reason !== said) say((said = reason));
-    await change(cluster, job, first, reason ? reviewMs : unscheduledMs, signal);
+    polled = await change(cluster, job, first, reason ? reviewMs : unscheduledMs, signal);
   }
 }

@@ -6,7 +6,7 @@ import { socketPath } from "../../../../runtime/socket/address.ts";
 import type { SshOptions } from "../../../config/runners.ts";
 import { about, checking } from "../../../doctor/finding.ts";
 import { digestOf, stateFolder } from "../../../state/paths.ts";
-import { clientOf, complaintOf, linesOf, requireClient } from "./client.ts";
+import { clientOf, complaintOf, linesOf, matchesGlob, requireClient } from "./client.ts";
 import { Shared } from "./shared.ts";
 import { toolFindings, toolProbe } from "./tools.ts";
 import type { Entrance, MakeTransport } from "./transport.ts";
@@ -36,6 +36,9 @@ const imposedIfKnown = [
   "GSSAPIDelegateCredentials=no",
 ];
 
+/** At its usual level, ssh would announce the end of the session. */
+const onTerminal = ["RequestTTY=force", "LogLevel=ERROR"];
+
 /** What the client needs for itself, even under `SendEnv *`. */
 const clientsOwn = /^(PATH|HOME|USER|LOGNAME|SHELL|TMPDIR|SSH_AUTH_SOCK|KRB5CCNAME)$/;
 
@@ -47,9 +50,6 @@ const refusal = /Permission denied \(|Host key verification failed|Too many auth
 /** Inside single quotes, fish reads a backslash and csh a `!`. Outside them, all shells agree on what a backslash does. */
 const quoted = (word: string): string =>
   word.replace(/([^'\\!]+)|./g, (one, plain) => (plain ? `'${one}'` : `\\${one}`)) || "''";
-
-const patternOf = (glob: string): RegExp =>
-  new RegExp(`^${glob.replace(/\W/g, (one) => (one === "*" ? ".*" : one === "?" ? "." : `\\${one}`))}$`);
 
 const flagsOf = (options: string[]): string[] => options.flatMap((option) => ["-o", option]);
 
@@ -70,12 +70,12 @@ export const sshTransport: MakeTransport<SshOptions> = (options, env, hidden) =>
     const valuesOf = (key: string) => settings.flatMap(([name, ...values]) => (name === key ? values : []));
     const known = imposedIfKnown.filter((option) => valuesOf(option.replace(/=.*/, "").toLowerCase()).length > 0);
     // No option takes back a SendEnv of the config, so the client is not given what it would send.
-    const sent = valuesOf("sendenv").map(patternOf);
-    const withheld = Object.keys(env).filter((name) => !clientsOwn.test(name) && sent.some((one) => one.test(name)));
+    const isSent = (name: string) => valuesOf("sendenv").some((glob) => matchesGlob(glob, name));
+    const withheld = Object.keys(env).filter((name) => !clientsOwn.test(name) && isSent(name));
     const socket = socketPath(join(stateFolder(), "ssh", digestOf(config.stdout)), socketSuffixBytes);
-    const command = (master: "auto" | "no", program: readonly string[]) => [
+    const command = (first: string[], program: readonly string[]) => [
       ...["/usr/bin/env", ...withheld.flatMap((name) => ["-u", name]), "SSH_ASKPASS_REQUIRE=never", "ssh"],
-      ...flagsOf([...imposed, ...known, `ControlMaster=${master}`]),
+      ...flagsOf([...first, ...imposed, ...known]),
       ...["-S", socket.replaceAll("%", "%%"), ...args, "--", host, program.map(quoted).join(" ")],
     ];
     return { socket, command };
@@ -87,8 +87,14 @@ export const sshTransport: MakeTransport<SshOptions> = (options, env, hidden) =>
    */
   async function connect(whenRefused: "runner" | "unreachable", signal?: AbortSignal): Promise<Entrance> {
     const { socket, command } = await route(whenRefused);
-    const answer = await attempts.join(socket, signal, (signal) => client(command("auto", ["true"]), { signal }));
-    if (answer.code === 0) return { folder, command: (program) => command("no", program) };
+    const answer = await attempts.join(socket, signal, (signal) =>
+      client(command(["ControlMaster=auto"], ["true"]), { signal }),
+    );
+    if (answer.code === 0)
+      return {
+        folder,
+        command: (program, how) => command(["ControlMaster=no", ...(how?.terminal ? onTerminal : [])], program),
+      };
     const isRefused = refusal.test(answer.stderr) || (answer.code !== null && answer.code !== 255);
     throw new Failure(isRefused ? whenRefused : "unreachable", `Cannot enter ${host}: ${complaintOf(answer)}`, tryIt);
   }
@@ -98,6 +104,7 @@ export const sshTransport: MakeTransport<SshOptions> = (options, env, hidden) =>
     confines: false,
     provide: (_box, signal) => connect("runner", signal),
     enter: () => connect("unreachable"),
+    leavesFiles: () => true,
     release: (_box, how) => Promise.resolve(how !== "remove"),
     check: () =>
       checking(subject, async () => {

@@ -14,8 +14,11 @@ export interface Box {
 
 /** The way into a box that is up. */
 export interface Entrance {
-  /** What to start at home so that `program` runs in the box, with stdin and stdout passed through byte for byte. */
-  command(program: readonly string[]): string[];
+  /**
+   * What to start at home so that `program` runs in the box, with stdin and stdout passed through byte for byte, or on
+   * a `terminal` there that stands for the one here.
+   */
+  command(program: readonly string[], how?: { terminal: boolean }): string[];
   /**
    * A folder there in which we may keep files, and which other boxes may share. One that is relative starts at the
    * home folder there, and one that begins with `$NAME` at that variable.
@@ -23,8 +26,11 @@ export interface Entrance {
   folder: string;
 }
 
-/** `park`: the task waits, and may go on in it. `keep`: the run failed, and a person may want to look. */
-export type Release = "park" | "keep" | "remove";
+/**
+ * `park`: the task waits, and may go on in it. `keep`: the run failed, and a person may want to look. `pin`: its files
+ * must stay, even where that holds up others.
+ */
+export type Release = "park" | "keep" | "pin" | "remove";
 
 /**
  * Each call is safe to repeat, and safe after a crash in the middle of itself. When a transport cannot tell how things
@@ -38,6 +44,8 @@ export interface Transport {
   provide(box: Box, signal: AbortSignal, say: (text: string) => void): Promise<Entrance>;
   /** Starts a box that was stopped. Null if it is certainly gone, with its files and its processes. */
   enter(box: Box): Promise<Entrance | null>;
+  /** Whether `release` would leave its files as they are, so that processes and logins must be cleared from inside. */
+  leavesFiles(how: Release): boolean;
   /** Also of one that is still being provided, or never was. Returns whether anything of it is left. */
   release(box: Box, how: Release): Promise<boolean>;
   /** What can be told without making a box. */

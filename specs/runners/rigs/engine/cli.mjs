@@ -4,6 +4,7 @@ import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { appendFileSync, cpSync, existsSync, mkdirSync, readFileSync, readlinkSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { isatty } from "node:tty";
 import { parseArgs } from "node:util";
 import { until } from "../../../support/processes.mjs";
 import { entry, sandbox } from "./confine.mjs";
@@ -72,11 +73,12 @@ const commands = {
     bwrap.unref();
   },
 
-  exec({ interactive }, [name, ...argv]) {
+  exec({ interactive, tty }, [name, ...argv]) {
     const { flags, env } = container(name);
     const pid = store.initOf(name) ?? refuse(`container ${name} is not running`);
+    if (!!tty !== isatty(0)) throw new Error("The double makes no pty: it passes a terminal on, and only with --tty.");
     const stdio = [interactive ? 0 : "ignore", 1, 2];
-    const { status } = spawnSync("nsenter", [...entry(pid, flags), ...argv], { env, stdio, detached: true });
+    const { status } = spawnSync("nsenter", [...entry(pid, flags), ...argv], { env, stdio, detached: !tty });
     process.exitCode = status ?? 137;
   },
 

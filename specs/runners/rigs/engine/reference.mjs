@@ -20,7 +20,7 @@ export const reference = {
     network: value,
   },
   start: {},
-  exec: { interactive: { ...flag, short: "i" }, "detach-keys": value },
+  exec: { interactive: { ...flag, short: "i" }, tty: { ...flag, short: "t" }, "detach-keys": value },
   stop: { timeout: { ...value, short: "t" } },
   rm: { force: { ...flag, short: "f" }, volumes: { ...flag, short: "v" } },
   "container inspect": { format: { ...value, short: "f" } },
