@@ -38,6 +38,8 @@ check_for_update_on_startup = false
 analytics.enabled = false
 features.plugins = false
 features.unbounded_connection_retries = false
+# With it, Codex waits two seconds at each exit for an MCP server that has already ended.
+features.mcp_connection_sharing = false
 
 [model_providers.scripted]
 name = "scripted"

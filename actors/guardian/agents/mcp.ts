@@ -16,10 +16,9 @@ export const toolTimeoutSeconds = 60;
 
 /**
  * A Node process for the length of each run would be fifty times its keeper. So a shell waits in its place, and starts
- * the server when a message comes; the server exits when it is idle. `read` takes no byte beyond its line. Told to end,
- * it reaps the server first, or Codex would wait two seconds for an orphan that a container's init is slow to reap.
+ * the server when a message comes; the server exits when it is idle. `read` takes no byte beyond its line.
  */
-const relay = `trap exit TERM; exec 4<&0; while IFS= read -r clt_line; do printf '%s\\n' "$clt_line" | "$@" 3<&0 <&4 4<&- || exit; done`;
+const relay = `exec 4<&0; while IFS= read -r clt_line; do printf '%s\\n' "$clt_line" | "$@" 3<&0 <&4 4<&- || exit; done`;
 
 /** Codex passes on only what is named. No secret is among these, as they go on a command line. */
 export const serverVariables = [
