@@ -48,8 +48,8 @@ export function lineFinder(text: string): (offset: number) => number {
 export const tooLarge = (bytes: number): string =>
   `it is ${sizeOf(bytes)}, and a card may have ${sizeOf(limits.cardBytes)}`;
 
-const frontMatterStart = /^\uFEFF?---[ \t]*\r?\n/;
-const frontMatter = /^\uFEFF?---[ \t]*\r?\n((?:[^\n]*\n)*?)(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/;
+const frontMatterStart = /^\uFEFF?---[ \t]*[\r\n]/;
+const frontMatter = /^\uFEFF?---[ \t]*(?:\r\n?|\n)([^]*?)(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n?|\n|$)/;
 
 /** A task file's text, and what surrounds it: front matter, a byte order mark and white space. */
 function frame(file: string): { head: string; text: string; tail: string } {
@@ -72,7 +72,7 @@ export function replaceContent(entry: Entry, content: string): string {
   const { head, text, tail } = frame(old);
   const usual = old.match(lineEnding)?.[0] ?? "\n";
   const endings = text.match(lineEnding) ?? [];
-  const opening = head.trim() === "" || head.endsWith("\n") || text ? head : head + usual;
+  const opening = head.trim() === "" || /[\r\n]$/.test(head) || text ? head : head + usual;
   let line = 0;
   return opening + content.replace(/\n/g, () => endings[line++] ?? usual) + (text ? tail : usual);
 }
@@ -88,7 +88,7 @@ export function storageFault(entry: Entry): Fault | null {
   }
   const cause = "it is in an unresolved merge conflict";
   if (entry.form === "item") return entry.span.conflict === null ? null : { line: 0, cause };
-  const conflict = bytes.includes("\n>>>>>>> ") ? bytes.search(/^<{7} /m) : -1;
+  const conflict = /[\r\n]>{7} /.test(bytes) ? bytes.search(/^<{7} /m) : -1;
   if (conflict >= 0) return { line: linesIn(bytes.slice(0, conflict)), cause };
   return bytes.includes("---") ? frontMatterFault(decode(bytes)) : null;
 }
@@ -98,7 +98,7 @@ const closers: Record<string, string> = { "[": "]", "{": "}", '"': '"', "'": "'"
 /** Front matter is carried along and never interpreted, so only damage that makes its extent doubtful is sought. */
 function frontMatterFault(file: string): Fault | null {
   if (!frontMatterStart.test(file)) return null;
-  const yaml = frontMatter.exec(file)?.[1];
+  const yaml = frontMatter.exec(file)?.[1]?.replace(lineEnding, "\n");
   if (yaml === undefined) return { line: 0, cause: "its front matter has no closing ---" };
   const lastAt = new Map(Object.values(closers).map((closer) => [closer, yaml.lastIndexOf(closer)]));
   let end = 0;

@@ -14,6 +14,10 @@ interface Site {
   flags?: string;
 }
 
+export const bold = String.raw`(?:\*\*)?`;
+/** From a note's keyword to its colon. People put the keyword in bold, with or without the date. */
+export const noteDate = String.raw`${bold}[ \xA0]{1,2}\d{4}-\d\d-\d\d${bold}`;
+
 const lineStart = String.raw`(?:^|\n)[ \t]*`;
 const sites: readonly Site[] = [
   { kind: "marker", before: "&", after: String.raw`#\d{1,5};` },
@@ -22,12 +26,7 @@ const sites: readonly Site[] = [
   { kind: "marker", before: "claude|copilot", after: String.raw`:[\da-fA-F]{8}-` },
   { kind: "marker", before: "clt", after: ":(?:manual|stopped|interactive-done)" },
   { kind: "marker", before: "Dependencies", after: ":" },
-  {
-    kind: "marker",
-    before: String.raw`(?:blocked|completed|deferred|review|note)[ \xA0]{1,2}\d{4}-\d\d-\d\d`,
-    after: ":",
-    flags: "i",
-  },
+  { kind: "marker", before: `(?:blocked|completed|deferred|review|note)${noteDate}`, after: ":", flags: "i" },
   { kind: "marker", before: "(?:blocked|completion) note", after: ":", flags: "i" },
   { kind: "marker", before: lineStart, after: "<{7}|>{7}" },
   { kind: "marker", before: "^", after: String.raw`${checkbox}|[-*+](?:\s|$)|--|\*\*(?:[*\s]|$)` },

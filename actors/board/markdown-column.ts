@@ -51,8 +51,8 @@ export class MarkdownColumn extends Column {
   positionsOf({ bytes }: Mark): number[] {
     const { text } = this;
     const positions: number[] = [];
-    let at = text.indexOf(bytes);
-    for (; at >= 0; at = text.indexOf(bytes, at + 1)) {
+    // An empty task file's mark would be found at the end for ever.
+    for (let at = bytes ? text.indexOf(bytes) : -1; at >= 0; at = text.indexOf(bytes, at + 1)) {
       const position = this.positionAt(at);
       const span = this.outline.spans[position];
       if (span?.start === at && span.end === at + bytes.length) positions.push(position);

@@ -8,7 +8,7 @@ import { titleOf } from "./words.ts";
 const oneLine = String.raw`([^\s\0<\\[*+-][^\0\r\n<\\]{0,4000})(?: <!-- clt id=([A-Za-z0-9][\w-]{0,63}) -->)?\r?\n$`;
 const plainItem = new RegExp(`^[-*+] ${oneLine}`);
 const plainFile = new RegExp(`^${oneLine}`);
-const mayMeanMore = /(?:clt|codex|claude|copilot|note|dependencies|\d-\d\d):|\/think|&#|\uFFFD|^\s|\s$/i;
+const mayMeanMore = /(?:clt|codex|claude|copilot|note|dependencies|\d-\d\d\**):|\/think|&#|\uFFFD|^\s|\s$/i;
 const noOptions: CardOptions = Object.freeze({});
 const none: readonly string[] = [];
 

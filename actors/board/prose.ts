@@ -1,6 +1,6 @@
 /** The structure of a card's text: its description, its sub-bullets and its dated notes. All of it still escaped. */
 import type { Note } from "../../machines/rules/task.ts";
-import { unescapeInner } from "./escape.ts";
+import { bold, noteDate, unescapeInner } from "./escape.ts";
 import { dedent, indent } from "./list-item.ts";
 import { expandTabs, markerWidth } from "./markdown.ts";
 import type { Form } from "./markers.ts";
@@ -15,10 +15,14 @@ export interface Sections {
   notes: readonly string[];
 }
 
-const dated = String.raw`(?<!\w)(UNBLOCKED|BLOCKED|COMPLETED|DEFERRED|REVIEW|NOTE)[ \xA0]{1,2}(\d{4}-\d\d-\d\d):`;
+const dated = String.raw`${bold}(?<!\w)(UNBLOCKED|BLOCKED|COMPLETED|DEFERRED|REVIEW|NOTE)${noteDate}:`;
 const label = String.raw`(?:^|(?<=\n))[#* -]*(?:(?:un)?blocked|completion) note:(?=[ \t]*(?:\n|$|[a-z]+ \d{4}-))`;
 const noteStart = new RegExp(`${dated}|${label}`, "gi");
-const noteHint = /\d-\d\d:|note:/i;
+const noteHint = /\d-\d\d\**:|note:/i;
+const stateNote = new RegExp(
+  String.raw`^(?:${bold}((?:UN)?BLOCKED|COMPLETED|REVIEW)${noteDate}:(?:\*\*(?!\S))?|[#* -]*blocked note:)`,
+  "i",
+);
 const separator = /(?: [\u2014\u2013-] |\n *[-*+] )$/;
 const none: readonly string[] = [];
 
@@ -85,10 +89,14 @@ export function takeBullets(source: string): { text: string; bullets: string[] }
 export function lastNote(notes: readonly string[]): Note | null {
   for (let at = notes.length - 1; at >= 0; at--) {
     const note = notes[at] ?? "";
-    const match = /^(?:((?:UN)?BLOCKED|COMPLETED|REVIEW)\s+(\d\S{9}):|[#* -]*blocked note:)/i.exec(note);
+    const match = stateNote.exec(note);
     if (!match) continue;
     const kind = (match[1]?.toUpperCase() ?? "BLOCKED") as Note["kind"];
-    return { kind, date: match[2] ?? null, text: unescapeInner(note.slice(match[0].length).trim()) };
+    return {
+      kind,
+      date: /\d[\d-]+/.exec(match[0])?.[0] ?? null,
+      text: unescapeInner(note.slice(match[0].length).trim()),
+    };
   }
   return null;
 }

@@ -1,4 +1,5 @@
 /** Files as people, editors and Windows leave them. */
+import { renameSync, rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { changeBoard, readBoard } from "../../actors/board/board.ts";
 import { encode } from "../../actors/board/bytes.ts";
@@ -12,7 +13,7 @@ import { parseNotes } from "../../actors/memory/note.ts";
 import { readTasks } from "../../actors/operations/board/many.ts";
 import { listWarnings } from "../../actors/operations/workflows/list-warnings.ts";
 import { readReport } from "../../machines/rules/report.ts";
-import { scratch } from "../board/scratch.ts";
+import { filesOf, scratch } from "../board/scratch.ts";
 
 const cardsOf = (todo: string) => readBoard(scratch({ "todo.md": todo })).all();
 
@@ -30,8 +31,40 @@ describe("the board", () => {
     expect(JSON.stringify(cardsOf(typed))).toBe(JSON.stringify(cardsOf(clean)));
   });
 
-  test("a blocker with a pasted space still blocks", () => {
-    expect(cardsOf("- Fix BLOCKED\u00A02030-01-31: No key")[0].note).toMatchObject({ kind: "BLOCKED", text: "No key" });
+  test.each([
+    "BLOCKED\u00A02030-01-31:",
+    "**BLOCKED** 2030-01-31:",
+    "**BLOCKED 2030-01-31:**",
+    "**BLOCKED 2030-01-31**:",
+  ])("%j blocks when typed, and is text when given", async (start) => {
+    const text = `Fix ${start} No key`;
+    const note = { kind: "BLOCKED", date: "2030-01-31", text: "No key" };
+    expect(cardsOf(`- ${text}`)[0].toJSON()).toMatchObject({ title: "Fix", note });
+    const added = await changeBoard(scratch({ "todo.md": "" }), (edit) => edit.add("todo", { text }));
+    expect(added.toJSON()).toMatchObject({ text, note: null });
+  });
+
+  test("a task file whose lines end in CR alone has front matter, and faults, as any other", async () => {
+    const [open, conflict] = ["---\ra: b\rc: [d\r---\rFix", "Fix\r<<<<<<< a\r=======\r>>>>>>> b\r"];
+    const root = scratch({ "todo/1.md": "---\rtags: [a]\r---\rFix\r", "todo/2.md": open, "todo/3.md": conflict });
+    expect(readBoard(root).all()).toMatchObject([
+      { text: "Fix", error: null },
+      { error: expect.stringContaining(":3: its front matter has a [") },
+      { error: expect.stringContaining(":2: it is in an unresolved merge conflict") },
+    ]);
+    await changeBoard(root, (edit) => edit.change(edit.board.all()[0], { id: "k3f9x2" }));
+    expect(filesOf(root)["todo/1.md"]).toBe("---\rtags: [a]\r---\rFix <!-- clt id=k3f9x2 -->\r");
+  });
+
+  test("the move of an empty task file cannot be undone once Git has made its status a Markdown file again", async () => {
+    const root = scratch({ "todo/fix.md": "", "done.md": "- Old\n" });
+    await editBoard(root, (edit) => {
+      edit.change(edit.board.all()[0], { status: "done" });
+      recordUndo(root, "done", edit.journal.steps);
+    });
+    rmSync(`${root}/tasks/done`, { recursive: true });
+    renameSync(`${root}/tasks/done.md.bak`, `${root}/tasks/done.md`);
+    await expect(editBoard(root, (edit) => undo(edit, () => {}))).rejects.toMatchObject({ code: "stale" });
   });
 
   test("a loose tick is skipped on stdin, and taken off by a move to an open status", async () => {
