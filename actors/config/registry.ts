@@ -56,11 +56,14 @@ function readEntry(path: string): Project | null {
 
 export const readProject = (root: string): Project | null => readEntry(entryPath(root));
 
-/** Changes the entry, which starts out unregistered. `change` returns the new one and must not wait. */
+/** Its entry, or the one that it would start out with. */
+export const projectAt = (root: string): Project =>
+  readProject(root) ?? { root, name: basename(root) || root, registered: false, paused: false, settings: {} };
+
+/** `change` returns the new one and must not wait. */
 export function updateProject(root: string, change: (project: Project) => Project): Project {
   return withSettingsLock(() => {
-    const fresh = { root, name: basename(root) || root, registered: false, paused: false, settings: {} };
-    const project = change(readProject(root) ?? fresh);
+    const project = change(projectAt(root));
     makePrivateFolder(projectPath(root));
     writeJson(entryPath(root), project);
     touchRegistry();

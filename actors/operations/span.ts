@@ -15,9 +15,12 @@ function momentOf(text: string): number {
   return isReal ? Date.parse(`${day}T${time.padStart(5, "0")}${seconds}${zone}`) : NaN;
 }
 
+/** NaN unless it is a number with its unit. */
+export const lengthMs = (text: string): number => (/^.{1,40}[a-z]$/i.test(text) ? ms(text as StringValue) : NaN);
+
 /** Reads a length of time back from now, or a time, and gives epoch milliseconds. */
 export function timeAgo(span: string, flag = "--since"): number {
-  const spanMs = /^.{1,40}[a-z]$/i.test(span) ? ms(span as StringValue) : NaN;
+  const spanMs = lengthMs(span);
   const at = spanMs > 0 ? Math.max(Date.now() - spanMs, 0) : momentOf(span);
   if (!Number.isNaN(at)) return at;
   const hint = 'Give one such as 12h or 3d, or a time such as 09:30, 2026-03-14 or "2026-03-14 09:30".';

@@ -2,9 +2,10 @@
 import { land } from "../../actors/operations/lanes/land.ts";
 import { approve, reject } from "../../actors/operations/review/decide.ts";
 import { resume, stop } from "../../actors/operations/runs/control.ts";
+import { workOf } from "../../actors/operations/runs/orders.ts";
 import { run } from "../../actors/operations/runs/run.ts";
 import { Standing } from "../../actors/operations/runs/standing.ts";
-import { askToVisit, workOf } from "../../actors/operations/runs/visit.ts";
+import { askToVisit } from "../../actors/operations/runs/visit.ts";
 import { reply } from "../../actors/operations/threads/reply.ts";
 import { forgetFinished } from "../../actors/state/published.ts";
 import { isStarted, leaveRequest } from "../../actors/state/requests.ts";

@@ -15,8 +15,8 @@ import { agentNamed, builtIn, isAgent } from "../../guardian/agents/index.ts";
 import { readStatus } from "../../state/published.ts";
 import { readCheckpoint } from "../../state/runs.ts";
 import type { Call } from "../operation.ts";
+import { settingsFor } from "../settings.ts";
 import type { InputOf } from "./index.ts";
-import { warnOfSettings } from "./settings-problem.ts";
 
 export interface AccountRow extends LoginState {
   agent: string;
@@ -27,9 +27,8 @@ export interface AccountRow extends LoginState {
 }
 
 export async function list(_input: unknown, call: Call): Promise<AccountRow[]> {
-  const { root, env } = call;
-  warnOfSettings(call);
-  const lineup = lineupFor(loadSettings(root, env).settings, {}, env);
+  const { env } = call;
+  const lineup = lineupFor(settingsFor(call), {}, env);
   const accounts = [
     ...[...agentNames, ...Object.keys(loadTables().agents)].map((agent) => ({ agent, profile: null })),
     ...listProfiles().map(({ agent, name }) => ({ agent, profile: name })),

@@ -6,10 +6,10 @@ import { dayOf, readDay, recordedDays, type Entry } from "../../cost/ledger.ts";
 import { Prices } from "../../cost/prices.ts";
 import { reviveDaemon } from "../../daemon/wake.ts";
 import type { Call } from "../operation.ts";
+import { settingsFor } from "../settings.ts";
 import { Standing } from "../runs/standing.ts";
 import { timeAgo } from "../span.ts";
 import type { InputOf } from "./index.ts";
-import { warnOfSettings } from "./settings-problem.ts";
 
 export type Grouping = NonNullable<InputOf<"cost">["by"]>;
 
@@ -97,7 +97,7 @@ function rowsBy(grouping: Grouping, all: readonly Item[], prices: Prices): CostR
 
 export async function cost({ task, by, since = "30d", here }: InputOf<"cost">, call: Call): Promise<CostReport> {
   const { root } = call;
-  warnOfSettings(call);
+  settingsFor(call);
   const first = task ? null : dayOf(timeAgo(since));
   await reviveDaemon(call);
   const id = task && (new Standing(call).find(task).id ?? "\0");

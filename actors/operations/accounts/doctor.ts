@@ -1,10 +1,9 @@
 /** `clt doctor`. Agents, Git and projects are looked at from inside the daemon, with the environment that its work gets. */
 import { statfsSync } from "node:fs";
-import { basename } from "node:path";
 import { Failure } from "../../../runtime/errors.ts";
 import { lineupFor } from "../../accounts/lineup.ts";
 import { hasBoard } from "../../board/root.ts";
-import { knownProjects, readProject } from "../../config/registry.ts";
+import { knownProjects, projectAt } from "../../config/registry.ts";
 import { loadSettings } from "../../config/settings.ts";
 import { callDaemon } from "../../daemon/client.ts";
 import type { Daemon } from "../../daemon/daemon.ts";
@@ -55,9 +54,8 @@ async function inside({ deep }: { deep?: boolean }, call: Call<string>): Promise
   const all = knownProjects(damaged).filter((project) => project.registered && project.root !== root);
   findings.push(
     ...(await checking("this project", () => {
-      const known = readProject(root);
-      if (hasBoard(root) || known?.registered)
-        all.unshift(known ?? { root, name: basename(root), registered: false, paused: false, settings: {} });
+      const here = projectAt(root);
+      if (hasBoard(root) || here.registered) all.unshift(here);
       return [];
     })),
   );

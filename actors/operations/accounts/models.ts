@@ -15,15 +15,15 @@ import {
 import { updateProviders } from "../../config/catalog-edit.ts";
 import { keys } from "../../config/keys.ts";
 import { touchRegistry } from "../../config/registry.ts";
-import { layersOf, loadSettings, userConfigPath } from "../../config/settings.ts";
+import { layersOf, userConfigPath } from "../../config/settings.ts";
 import { price as priceShape } from "../../config/tables.ts";
 import { editToml, withSetting } from "../../config/toml-edit.ts";
 import { Prices, type KnownPrice } from "../../cost/prices.ts";
 import type { Call } from "../operation.ts";
+import { settingsFor } from "../settings.ts";
 import { setForProject, setForUser } from "../setup/set.ts";
 import type { InputOf } from "./index.ts";
 import { providerIn } from "./providers.ts";
-import { warnOfSettings } from "./settings-problem.ts";
 
 export interface ModelRow extends Omit<Model, "price"> {
   /** What `--model` and the `model` setting take. */
@@ -53,7 +53,7 @@ export interface Catalog {
 
 export function list({ provider: only, all = false }: InputOf<"models">, call: Call): Catalog {
   const { root, env } = call;
-  warnOfSettings(call);
+  const { effort, fast } = settingsFor(call);
   const known = readProviders();
   const layers = layersOf(root, env);
   const chosenBy = (from: string) => layers.find(({ source }) => source === from)?.values.model ?? null;
@@ -72,7 +72,6 @@ export function list({ provider: only, all = false }: InputOf<"models">, call: C
     const keySet = provider.key === null ? null : !!env[provider.key];
     return { ...provider, keySet, models: shown.sort((a, b) => rank(a) - rank(b)), hidden: rows.length - shown.length };
   });
-  const { effort, fast } = loadSettings(root, env).settings;
   const absent = Object.entries(presets).flatMap(([id, { name }]) =>
     known.some((one) => one.id === id) ? [] : { id, name },
   );

@@ -5,7 +5,7 @@ import { draftParts } from "../../board/compose.ts";
 import { prerequisitesOf } from "../../board/words.ts";
 import type { Call } from "../operation.ts";
 import { optionsIn } from "./card-options.ts";
-import type { InputOf } from "./handler.ts";
+import type { InputOf } from "./index.ts";
 import type { Posted } from "./in-run.ts";
 import { asPerson, offsetOf } from "./person.ts";
 import type { Shown } from "./task-view.ts";

@@ -1,15 +1,9 @@
-import {
-  agentNames,
-  isDone,
-  type AgentName,
-  type Card,
-  type Claim,
-  type Session,
-} from "../../../machines/rules/task.ts";
+import { agentNames, isDone, type Card, type Claim, type Session } from "../../../machines/rules/task.ts";
 import { Failure } from "../../../runtime/errors.ts";
 import { addressOf } from "../../board/shelf.ts";
+import { agentSessionIn } from "../agent-session.ts";
 import type { Call } from "../operation.ts";
-import type { InputOf } from "./handler.ts";
+import type { InputOf } from "./index.ts";
 import { asPerson, type PersonEdit } from "./person.ts";
 import type { Shown } from "./task-view.ts";
 
@@ -34,23 +28,17 @@ function claimOn({ owner, expires }: Terms, { env }: Call): Omit<Claim, "generat
   return { owner: owner ?? (env.USER || env.LOGNAME || null), expiresAt };
 }
 
-/** What each agent tells the commands that it runs. */
-const sessionVariables: Record<AgentName, string> = {
-  codex: "CODEX_THREAD_ID",
-  claude: "CLAUDE_CODE_SESSION_ID",
-  copilot: "COPILOT_AGENT_SESSION_ID",
-};
-
 function sessionFor(terms: Terms, call: Call, edit: PersonEdit, card?: Card): Session | undefined {
-  const inside = agentNames.find((name) => call.env[sessionVariables[name]]);
-  const [, agent = terms.session ? "codex" : inside, id = inside && call.env[sessionVariables[inside]]] =
+  const [, agent = "codex", given] =
     terms.session?.match(new RegExp(`^(?:(${agentNames.join("|")}):)?(.*)$`, "s")) ?? [];
-  if (id === undefined || agent === undefined) return undefined;
+  const session = given === undefined ? agentSessionIn(call.env) : { agent, id: given };
+  if (!session) return undefined;
+  const { id } = session;
   if (!/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(id)) {
     throw new Failure("invalid", `The session must be a UUID, not '${id}'.`, "Inside Codex it is $CODEX_THREAD_ID.");
   }
   const other = edit.editor.board.all().find((one) => one !== card && !isDone(one) && one.session?.id === id);
-  if (!other) return { agent, id };
+  if (!other) return session;
   const hint = `Finish that one first: clt done ${addressOf(other)}`;
   throw new Failure("claimed", `The session ${id} already belongs to "${other.title}".`, hint);
 }

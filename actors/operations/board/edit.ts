@@ -3,7 +3,7 @@ import type { Change } from "../../board/board.ts";
 import { changedParts } from "../../board/compose.ts";
 import type { Call } from "../operation.ts";
 import { optionsIn } from "./card-options.ts";
-import type { InputOf } from "./handler.ts";
+import type { InputOf } from "./index.ts";
 import { asPerson } from "./person.ts";
 import type { Shown } from "./task-view.ts";
 

@@ -1,6 +1,6 @@
 import { statuses, type Place } from "../../../machines/rules/task.ts";
 import type { Call } from "../operation.ts";
-import type { InputOf } from "./handler.ts";
+import type { InputOf } from "./index.ts";
 import { asPerson } from "./person.ts";
 
 export interface Expanded {

@@ -1,5 +1,5 @@
 import { taskStates } from "../../../machines/rules/task.ts";
-import { operation, type Params } from "../operation.ts";
+import { operation, type Input, type Params } from "../operation.ts";
 import { cardParams } from "./card-params.ts";
 
 const task = { kind: "task", positional: true, required: true, help: "`todo 1`, an id, or `doing 1.todo.2`" } as const;
@@ -12,7 +12,7 @@ const claimOptions = {
   expires: { kind: "string", help: "How long the claim lasts, such as 30m, 4h or 2d; by default until handoff" },
 } as const satisfies Params;
 
-export const params = {
+const params = {
   add: {
     words: { kind: "strings", positional: true, help: "The task. With none, tasks are read from standard input" },
     many: {
@@ -62,6 +62,8 @@ export const params = {
   claim: { task, ...claimOptions, force: { kind: "boolean", help: "Take it over from another owner" } },
   handoff: { task, generation: { kind: "integer", help: "Refuse unless the claim still has this generation" } },
 } as const satisfies Record<string, Params>;
+
+export type InputOf<Name extends keyof typeof params> = Input<(typeof params)[Name]>;
 
 const area = "Board";
 

@@ -2,7 +2,7 @@ import { statuses, type Place } from "../../../machines/rules/task.ts";
 import { Failure, errnoOf, messageOf } from "../../../runtime/errors.ts";
 import { readStoredBoard } from "../../board/read.ts";
 import type { Call } from "../operation.ts";
-import type { InputOf } from "./handler.ts";
+import type { InputOf } from "./index.ts";
 import { judgeOf, Shown } from "./task-view.ts";
 
 export interface ProjectList {

@@ -1,7 +1,7 @@
 import type { Place } from "../../../machines/rules/task.ts";
 import { readStatus } from "../../state/published.ts";
 import type { Call, TaskRef } from "../operation.ts";
-import type { InputOf } from "./handler.ts";
+import type { InputOf } from "./index.ts";
 import { asPerson, offsetOf } from "./person.ts";
 import type { Shown } from "./task-view.ts";
 

@@ -4,7 +4,7 @@ import { Failure } from "../../../runtime/errors.ts";
 import { requireText } from "../../board/compose.ts";
 import { usageError } from "../input.ts";
 import type { Call, TaskRef } from "../operation.ts";
-import type { InputOf } from "./handler.ts";
+import type { InputOf } from "./index.ts";
 import { requireOwnTask, send, type Posted } from "./in-run.ts";
 import { asPerson } from "./person.ts";
 import type { Shown } from "./task-view.ts";

@@ -37,6 +37,8 @@ export function offsetOf(position: number): number {
 
 const withSubtasks = (card: Card): Card[] => [card, ...(card.subtasks ?? []).flatMap(withSubtasks)];
 
+const keyOf = ({ id, status, text }: Card): string => `${id} ${status} ${text}`;
+
 export class PersonEdit {
   hasLeftRequest = false;
   /** What the change was about, in a few words. */
@@ -44,7 +46,7 @@ export class PersonEdit {
   private readonly root: string;
   private readonly judge: Judge;
   /** By name, each with its card as it stood. */
-  private readonly requests = new Map<string, Pick<Card, "id" | "status" | "text">>();
+  private readonly requests = new Map<string, string>();
   private readonly givenIds = new Set<string>();
 
   constructor(
@@ -60,11 +62,7 @@ export class PersonEdit {
     try {
       return work(this);
     } catch (error) {
-      for (const [name, was] of this.requests)
-        this.bookkeep(() => {
-          const isAsItWas = (card: Card) => card.id === was.id && card.status === was.status && card.text === was.text;
-          if (readStoredBoard(this.root).all().some(isAsItWas)) removeRequest(this.root, name);
-        });
+      if (this.requests.size > 0) this.bookkeep(() => this.withdrawRequests());
       throw error;
     }
   }
@@ -155,11 +153,17 @@ export class PersonEdit {
     this.leave(card.id ?? this.lostId(card), request, card);
   }
 
+  /** Those whose cards are still as they stood. */
+  private withdrawRequests(): void {
+    const now = new Set(readStoredBoard(this.root).all().map(keyOf));
+    for (const [name, was] of this.requests) if (now.has(was)) removeRequest(this.root, name);
+  }
+
   private leave(task: string | undefined, request: Omit<Request, "task">, card?: Card): void {
     if (task === undefined || !isStarted(this.root, task)) return;
     this.bookkeep(() => {
       const name = leaveRequest(this.root, { task, ...request });
-      if (card) this.requests.set(name, { id: card.id, status: card.status, text: card.text });
+      if (card) this.requests.set(name, keyOf(card));
       this.hasLeftRequest = true;
     });
   }

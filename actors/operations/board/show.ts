@@ -1,9 +1,8 @@
 import type { Card } from "../../../machines/rules/task.ts";
-import type { StoredCard } from "../../board/card.ts";
 import { readStoredBoard } from "../../board/read.ts";
 import { addressOf } from "../../board/shelf.ts";
 import type { Call } from "../operation.ts";
-import type { InputOf } from "./handler.ts";
+import type { InputOf } from "./index.ts";
 import { judgeOf, Shown, taskView, type TaskView } from "./task-view.ts";
 
 export interface Details
@@ -23,7 +22,7 @@ export interface Details
 
 export function show({ task }: InputOf<"task">, { root }: Call): Details {
   const board = readStoredBoard(root);
-  const card: StoredCard = board.find(task);
+  const card = board.find(task);
   const judge = judgeOf(root, board);
   const { state, reason, next } = judge(card);
   const { body, criteria, options, note, session, claim, dependencies, error, revision } = card;

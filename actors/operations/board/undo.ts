@@ -1,6 +1,6 @@
 import { undo as undoLast } from "../../board/undo.ts";
 import type { Call } from "../operation.ts";
-import type { InputOf } from "./handler.ts";
+import type { InputOf } from "./index.ts";
 import { asPerson } from "./person.ts";
 import type { Shown } from "./task-view.ts";
 

@@ -7,10 +7,10 @@ import { listFolder, readText } from "../../../runtime/files.ts";
 import { patchOf } from "../../git/diffs.ts";
 import { redactorOfRun, RunLog } from "../../guardian/run-log.ts";
 import { runFolder } from "../../state/paths.ts";
-import { generationsOf, readRun } from "../../state/runs.ts";
+import { readRun } from "../../state/runs.ts";
 import { usageError } from "../input.ts";
 import type { Call } from "../operation.ts";
-import { ranAs, Standing } from "../runs/standing.ts";
+import { ranAs, runNumbered, Standing } from "../runs/standing.ts";
 import type { InputOf } from "./index.ts";
 import { isWithheld } from "./withheld.ts";
 
@@ -75,10 +75,7 @@ export async function artifact(input: InputOf<"artifact">, call: Call): Promise<
   const { name, offset = 0, end } = input;
   if (offset < 0 || (end && offset > 0)) throw usageError("artifact", "Give --end, or an --offset of 0 or more.");
   const id = ranAs(new Standing(call).find(input.task), call.root);
-  const runs = generationsOf(call.root, id);
-  const run = input.run ?? runs.at(-1) ?? 1;
-  if (!runs.includes(run))
-    throw new Failure("not-found", `Task ${id} has no run ${run}.`, `Its runs are: ${runs.join(", ") || "none yet"}.`);
+  const run = runNumbered(call.root, id, input.run);
   const record = readRun(call.root, id, run)?.work.run;
   if (record && isWithheld(call, id, record))
     throw new Failure("denied", `Run ${run} of ${id} worked on outside text, and no person has approved it.`);

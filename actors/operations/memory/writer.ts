@@ -1,21 +1,15 @@
 /** Tells a person from an agent that they are running, whose shell has no mark of a run. */
 import type { Origin } from "../../../machines/rules/memory.ts";
-import { agentNames, type AgentName } from "../../../machines/rules/task.ts";
+import type { AgentName } from "../../../machines/rules/task.ts";
 import { Failure } from "../../../runtime/errors.ts";
 import type { Env } from "../../redact.ts";
-
-/** Each sets its own for the commands that it runs. */
-const marks: Record<AgentName, string> = {
-  codex: "CODEX_THREAD_ID",
-  claude: "CLAUDE_CODE_SESSION_ID",
-  copilot: "COPILOT_AGENT_SESSION_ID",
-};
+import { agentSessionIn } from "../agent-session.ts";
 
 export const sessionOrigin = (agent?: AgentName): Origin => ({ by: "session", agent });
 
 /** Null for a person. An agent may not pass its mark to an MCP server, so that sets `CLT_MCP` on its calls. */
 export function sessionAround(env: Env): Origin | null {
-  const agent = agentNames.find((name) => env[marks[name]]);
+  const agent = agentSessionIn(env)?.agent;
   return agent || env.CLT_MCP ? sessionOrigin(agent) : null;
 }
 

@@ -1,7 +1,6 @@
 /** The operations that listen or connect. */
 import { hostname } from "node:os";
 import { basename } from "node:path";
-import ms, { type StringValue } from "ms";
 import { aborted } from "../../peers/aborted.ts";
 import { Failure } from "../../../runtime/errors.ts";
 import { readStoredBoard } from "../../board/read.ts";
@@ -22,6 +21,7 @@ import { proposalWith, type Offer, type Receipt } from "../../peers/proposals.ts
 import { redactor } from "../../redact.ts";
 import { usageError } from "../input.ts";
 import type { Call } from "../operation.ts";
+import { lengthMs } from "../span.ts";
 import type { InputOf } from "./index.ts";
 
 const refusalsShownMax = 100;
@@ -50,8 +50,7 @@ function refusalsTo(call: Call<PeerUpdate>) {
 }
 
 export function invite({ address, name, expires }: InputOf<"invite">, call: Call<PeerUpdate>): Promise<Peer> {
-  const lifeMs =
-    expires === undefined ? limits.codeMs : /^.{1,40}[a-z]$/i.test(expires) ? ms(expires as StringValue) : NaN;
+  const lifeMs = expires === undefined ? limits.codeMs : lengthMs(expires);
   if (!(lifeMs > 0 && lifeMs <= limits.codeMsMax))
     throw usageError(
       "peer invite",

@@ -4,16 +4,14 @@ import { hasTurn } from "../../../machines/rules/status.ts";
 import { changesOf, type Work } from "../../../machines/rules/work.ts";
 import { Failure } from "../../../runtime/errors.ts";
 import { reviveDaemon } from "../../daemon/wake.ts";
-import { changedFiles, patchOf } from "../../git/diffs.ts";
 import { dropIndexes, snapshot } from "../../git/snapshots.ts";
 import { Worktree } from "../../git/worktree.ts";
-import { redactorOfRun } from "../../guardian/run-log.ts";
 import { latestRun } from "../../state/runs.ts";
 import { diffOf } from "../lanes/diff.ts";
 import type { Call } from "../operation.ts";
 import { ranAs, Standing, type Target } from "../runs/standing.ts";
 import type { InputOf } from "./index.ts";
-import { revisionOfPatch } from "./revision.ts";
+import { shownPatch } from "./revision.ts";
 
 /** What a task that is still at work has changed up to this moment. */
 async function changesSoFar(work: Work, call: Call): Promise<Span[]> {
@@ -61,14 +59,5 @@ export async function diff({ task, stat, sinceApproval }: InputOf<"diff">, call:
       `"${target.title}" has not been repaired since an approval.`,
       "Leave out --since-approval.",
     );
-  const [files, patch] = await Promise.all([
-    changedFiles(root, spans),
-    patchOf(root, spans, stat ? "--stat" : "--patch"),
-  ]);
-  return {
-    id,
-    files,
-    diff: redactorOfRun(root, id, work.generation, call.env)(patch),
-    revision: revisionOfPatch(spans),
-  };
+  return { id, ...(await shownPatch(spans, [work], stat, call)) };
 }

@@ -5,9 +5,9 @@ import { reviveDaemon } from "../../daemon/wake.ts";
 import { patchOf } from "../../git/diffs.ts";
 import { redactor } from "../../redact.ts";
 import { runFolder } from "../../state/paths.ts";
-import { generationsOf, readRun } from "../../state/runs.ts";
+import { readRun } from "../../state/runs.ts";
 import type { Call } from "../operation.ts";
-import { ranAs, Standing } from "../runs/standing.ts";
+import { ranAs, runNumbered, Standing } from "../runs/standing.ts";
 import { pastRun } from "./history.ts";
 import type { InputOf } from "./index.ts";
 
@@ -15,12 +15,11 @@ export async function receipt(input: InputOf<"receipt">, call: Call) {
   const { root } = call;
   await reviveDaemon(call);
   const id = ranAs(new Standing(call).find(input.task), root);
-  const runs = generationsOf(root, id);
-  const record = readRun(root, id, input.run ?? runs.at(-1) ?? 1);
+  const number = runNumbered(root, id, input.run);
+  const record = readRun(root, id, number);
   const [summary] = record ? pastRun(record) : [];
   const run = record?.work.run;
-  if (!record || !run || !summary)
-    throw new Failure("not-found", `Task ${id} has no such run.`, `Its runs are: ${runs.join(", ") || "none yet"}.`);
+  if (!record || !run || !summary) throw new Failure("not-found", `Run ${number} of task ${id} has no record.`);
 
   const { work } = record;
   const redact = redactor(call.env);
@@ -44,7 +43,7 @@ export async function receipt(input: InputOf<"receipt">, call: Call) {
     verify: verify.map(redact),
     failedCheck: run.checks?.failed ? redact(`${run.checks.failed.command} ${run.checks.failed.how}`) : null,
     // Git drops the trees of a task that landed long ago.
-    diffstat: redactor(call.env)(await patchOf(root, changesOf(work), "--stat").catch(() => "")),
+    diffstat: redact(await patchOf(root, changesOf(work), "--stat").catch(() => "")),
     git: work.placement.git,
     branch: target ? branchName(target.remote?.ref ?? target.branch) : null,
     pullRequest: work.delivery?.pullRequest ?? null,

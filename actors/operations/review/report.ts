@@ -79,30 +79,19 @@ function waitsOf(
   return paused ? [...lanes, pause] : lanes;
 }
 
+function blankItem({ name, root }: Project) {
+  return { project: name, root, id: null, commit: null, checks: null, changedFiles: null, next: null };
+}
+
 function addProject(page: Report, project: Project, runs: readonly PastRun[], clt: string): void {
-  const { root, name } = project;
-  const here = { project: name, root, commit: null, checks: null, changedFiles: null };
+  const here = blankItem(project);
   const latest = new Map(runs.toReversed().map((run) => [run.id, run]));
-  for (const { id, title, outcome, reason, commit, checks, changedFiles } of latest.values()) {
-    if (outcome === "done" || outcome === "reverted")
-      page.landed.push({
-        ...here,
-        id,
-        title,
-        reason,
-        commit,
-        checks,
-        changedFiles,
-        state: outcome,
-        next: `${clt} diff ${id}`,
-      });
+  for (const { id, title, outcome: state, reason, commit, checks, changedFiles } of latest.values()) {
+    if (state === "done" || state === "reverted")
+      page.landed.push({ ...here, id, title, reason, commit, checks, changedFiles, state, next: `${clt} diff ${id}` });
   }
-  const standing = new Standing({ root, daemon: null });
-  const unstarted = standing.board
-    .all()
-    .filter(({ status }) => status === "todo" || status === "doing")
-    .map((card) => standing.of(card))
-    .filter(({ readiness }) => !readiness.started);
+  const standing = new Standing({ root: project.root, daemon: null });
+  const unstarted = standing.open().filter(({ readiness }) => !readiness.started);
   page.queued += unstarted.filter(({ readiness }) => readiness.state === "ready").length;
   for (const target of [...standing.started(), ...unstarted.filter(({ readiness }) => readiness.state === "blocked")]) {
     // The id of a card that cannot be read may be another's too.
@@ -116,17 +105,8 @@ function addProject(page: Report, project: Project, runs: readonly PastRun[], cl
       const commit = started.lane?.stacked?.commit ?? null;
       const checks = run?.checks === "failed" ? "waived" : (run?.checks ?? null);
       const changedFiles = run?.changedFiles ?? null;
-      page.stacked.push({
-        ...here,
-        id,
-        title,
-        reason,
-        state: "stacked",
-        commit,
-        checks,
-        changedFiles,
-        next: `${clt} diff ${id}`,
-      });
+      const next = `${clt} diff ${id}`;
+      page.stacked.push({ ...here, id, title, reason, state: "stacked", commit, checks, changedFiles, next });
       continue;
     }
     const isStuck = phase === "held" || phase === "paused" || !!started?.question;
@@ -139,16 +119,16 @@ function addProject(page: Report, project: Project, runs: readonly PastRun[], cl
     const item = { ...here, id, title, reason, state, checks: run?.checks ?? null, next };
     if (state !== "done") list.push({ ...item, address, question: started?.question });
   }
-  page.waiting.push(...waitsOf(standing, project, clt).map((wait) => ({ ...here, id: null, ...wait })));
+  page.waiting.push(...waitsOf(standing, project, clt).map((wait) => ({ ...here, ...wait })));
   for (const { name, approved, last, next: due } of standing.schedules()) {
-    const item = { ...here, id: null, title: `Schedule ${name}`, next: `${clt} schedule`, schedule: name };
+    const item = { ...here, title: `Schedule ${name}`, next: `${clt} schedule`, schedule: name };
     const reason = last ? `Its last card: ${last.state}.` : "It has not fired yet.";
     if (approved) page.scheduled.push({ ...item, state: "scheduled", reason, due });
     else page.waiting.push({ ...item, state: "unapproved", reason: "It does not fire until you approve it." });
   }
   const { problem } = standing.status;
   if (problem !== null)
-    page.failed.push({ ...here, id: null, title: "The project", state: "halted", reason: problem, next: `${clt} why` });
+    page.failed.push({ ...here, title: "The project", state: "halted", reason: problem, next: `${clt} why` });
 }
 
 export async function report({ since = "24h" }: InputOf<"report">, call: Call): Promise<Report> {
@@ -169,7 +149,8 @@ export async function report({ since = "24h" }: InputOf<"report">, call: Call): 
   for (const project of projects) {
     const { root, name, registered } = project;
     const all = await recentRuns(root, runsPerProjectMax);
-    const runs = all.filter(({ endedAt }) => (endedAt ?? Infinity) >= page.since);
+    const isRecent = ({ endedAt }: PastRun) => (endedAt ?? Infinity) >= page.since;
+    const runs = all.filter(isRecent);
     if (!registered && runs.length + readStatus(root).tasks.length === 0) continue;
     for (const { type, outcome, tokens: used, dollars } of runs) {
       if (type !== "agent" || outcome === "running") continue;
@@ -180,26 +161,11 @@ export async function report({ since = "24h" }: InputOf<"report">, call: Call): 
     }
     const isUnique = projects.filter((other) => other.name === name).length === 1;
     const clt = root === call.root ? "clt" : `clt -C ${shellWord(isUnique ? name : root)}`;
+    const shown = all.filter((run) => isRecent(run) || (run.outcome !== "done" && run.outcome !== "reverted"));
     try {
-      addProject(
-        page,
-        project,
-        all.filter((run) => runs.includes(run) || (run.outcome !== "done" && run.outcome !== "reverted")),
-        clt,
-      );
+      addProject(page, project, shown, clt);
     } catch (error) {
-      page.failed.push({
-        project: name,
-        root,
-        id: null,
-        title: "The project",
-        state: "halted",
-        reason: explain(error),
-        commit: null,
-        checks: null,
-        changedFiles: null,
-        next: null,
-      });
+      page.failed.push({ ...blankItem(project), title: "The project", state: "halted", reason: explain(error) });
     }
   }
   return page;

@@ -69,9 +69,9 @@ export async function revert({ task }: InputOf<"revert">, call: OrderCall): Prom
     throw new Failure("not-possible", `"${target.title}" is a goal.`, "Revert its subtasks, each by itself.");
   const work = id === null ? undefined : latestRun(root, id)?.work;
   // The list of finished tasks outlasts their run folders.
-  const commit = started ? undefined : readFinished(root).find((one) => one.id === id)?.commit;
-  const isReverted = !started && !readFinished(root).some((one) => one.id === id);
-  if (id === null || !card || isReverted || !(commit ?? work))
+  const finished = started ? undefined : readFinished(root).find((one) => one.id === id);
+  const commit = finished?.commit;
+  if (id === null || !card || !(started ?? finished) || !(commit ?? work))
     throw refusal(target, "has no change on record to take back");
   call.progress({ repeatWith: { task: { id } } });
 

@@ -11,9 +11,9 @@ import type { Call } from "../operation.ts";
 import { openConsole, requireTerminal } from "./console.ts";
 import type { InputOf } from "./index.ts";
 import { joinStep, terminalOf } from "./join.ts";
-import { daemonOf, type OrderCall } from "./orders.ts";
-import { explained, refusal, Standing, type Explained } from "./standing.ts";
-import { askToVisit, workOf } from "./visit.ts";
+import { daemonOf, workOf, type OrderCall } from "./orders.ts";
+import { explained, refusal, Standing, type Explained, type Target } from "./standing.ts";
+import { askToVisit } from "./visit.ts";
 
 const lookMs = 25;
 const leaveMs = 15_000;
@@ -45,8 +45,7 @@ async function openSession(input: InputOf<"attach">, call: OrderCall): Promise<O
 }
 
 /** A task that is done has no run to be part of, so its session opens in the checkout. */
-async function reopenFinished(input: InputOf<"attach">, call: Call<unknown>): Promise<Explained | null> {
-  const target = new Standing(call).find(input.task);
+async function reopenFinished(target: Target, call: Call<unknown>): Promise<Explained | null> {
   const { card, readiness } = target;
   if (!card?.session || (readiness.started && !isDone(card))) return null;
   if (!isDone(card))
@@ -59,9 +58,9 @@ export async function attach(input: InputOf<"attach">, call: OrderCall): Promise
   if (call.daemon) return openSession(input, call);
   requireTerminal("attach");
   const here = call as Call<unknown>;
-  const finished = await reopenFinished(input, here);
-  if (finished) return finished;
   const named = new Standing(call).find(input.task);
+  const finished = await reopenFinished(named, here);
+  if (finished) return finished;
   if (named.id !== null && (await joinStep(named.id, call)))
     return explained(new Standing(call).byId(named.id) ?? named);
   // Nothing is stopped for a session that could not be opened.

@@ -12,10 +12,9 @@ import { requireStep } from "../../worker/course.ts";
 import { planFor } from "../../worker/plan.ts";
 import type { TaskRef } from "../operation.ts";
 import type { InputOf } from "./index.ts";
-import { daemonOf, findOrder, follow, haveStopped, idOf, lookAt, place, watch } from "./orders.ts";
+import { daemonOf, findOrder, follow, haveStopped, idOf, lookAt, place, watch, workOf } from "./orders.ts";
 import type { OrderCall, Summary } from "./orders.ts";
 import { explained, refusal, Standing, type Explained, type Target } from "./standing.ts";
-import { workOf } from "./visit.ts";
 
 /** A stop that takes longer may be waiting for a runner. */
 const aWhile = () => new Promise<void>((resolve) => systemClock.at(systemClock.now() + 1_000, resolve));

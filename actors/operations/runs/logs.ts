@@ -10,7 +10,7 @@ import { choices } from "../../workflows/definition.ts";
 import type { Call } from "../operation.ts";
 import { recentRuns } from "../review/history.ts";
 import type { InputOf } from "../workflows/index.ts";
-import { ranAs, Standing } from "./standing.ts";
+import { ranAs, runNumbered, Standing } from "./standing.ts";
 
 const pollMs = 100;
 const reviveEveryMs = 5_000;
@@ -53,15 +53,7 @@ export async function logs(input: InputOf<"logs">, call: Call<LogLine[]>): Promi
   const { follow = false, raw = false } = input;
   await reviveDaemon(call);
   const id = await taskToShow(input, call);
-  const runs = generationsOf(root, id);
-  if (input.run !== undefined && !runs.includes(input.run)) {
-    throw new Failure(
-      "not-found",
-      `Task ${id} has no run ${input.run}.`,
-      `Its runs are: ${runs.join(", ") || "none yet"}.`,
-    );
-  }
-  let run = input.run ?? runs.at(-1) ?? 1;
+  let run = runNumbered(root, id, input.run);
   const { step, type } = input;
   if (step !== undefined) requireStep(root, id, run, step);
   let found = step === undefined && type === undefined;

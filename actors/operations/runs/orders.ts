@@ -1,4 +1,5 @@
 /** Places an order with a project, and follows it. */
+import { workerId } from "../../../machines/actions.ts";
 import { beingRestored, type ProjectContext } from "../../../machines/project/schedule.ts";
 import { isStacked } from "../../../machines/rules/stack.ts";
 import { isActive, type Order, type Phase, type TaskStatus } from "../../../machines/rules/status.ts";
@@ -9,6 +10,7 @@ import { requireBoard } from "../../board/root.ts";
 import { ensureProject } from "../../config/registry.ts";
 import type { RepeatWith } from "../../daemon/client.ts";
 import type { Daemon } from "../../daemon/daemon.ts";
+import { projectKey } from "../../state/paths.ts";
 import { readRun } from "../../state/runs.ts";
 import type { Call, TaskRef } from "../operation.ts";
 import { explained, Standing, type Explained, type Obstacle, type Target } from "./standing.ts";
@@ -50,6 +52,10 @@ export function daemonOf({ daemon }: Pick<Call, "daemon">): Daemon {
   if (!daemon) throw new Error("This operation runs only in the daemon");
   return daemon;
 }
+
+/** What the task's worker holds just now. */
+export const workOf = (call: Pick<Call, "root" | "daemon">, id: string) =>
+  daemonOf(call).tree.host.rows.get(workerId(projectKey(call.root), id))?.snapshot.context as Work | undefined;
 
 /** Whether a restored task has yet to say that it waits for a person, which takes it a moment. */
 function isRestoring({ tree }: Daemon, root: string): boolean {
@@ -203,8 +209,7 @@ export function summarise(
   const standing = new Standing(call);
   const worked = new Set([...(order?.worked ?? []), ...(order?.task ? [order.task] : [])]);
   const tasks = [...worked].flatMap((id) => standing.byId(id) ?? []);
-  const open = standing.board.all().filter(({ status }) => status === "todo" || status === "doing");
-  const others = [...open.map((card) => standing.of(card)), ...standing.started().filter(({ card }) => !card)];
+  const others = [...standing.open(), ...standing.started().filter(({ card }) => !card)];
   const isStuck = ({ id, readiness: { state } }: Target) =>
     !worked.has(id ?? "") && !["ready", "done", "idle", "running"].includes(state);
   const waiting = order?.task ? [] : others.filter(isStuck);

@@ -11,13 +11,12 @@ import { usageError } from "../input.ts";
 import type { TaskRef } from "../operation.ts";
 import { taskOptions } from "../task-options.ts";
 import type { InputOf } from "./index.ts";
-import { daemonOf, findOrder, follow, idOf, lookAt, place, type OrderCall, type Summary } from "./orders.ts";
+import { daemonOf, findOrder, follow, idOf, lookAt, place, workOf, type OrderCall, type Summary } from "./orders.ts";
 import type { Preview } from "./preview.ts";
 import { refusal, Standing } from "./standing.ts";
 import { unseenNotice } from "./unseen.ts";
-import { workOf } from "./visit.ts";
 
-export function optionsOf(input: InputOf<"run">): RunOptions {
+function optionsOf(input: InputOf<"run">): RunOptions {
   const { directory, timeout } = input;
   if (timeout !== undefined && readTimeout(timeout) === undefined)
     throw usageError("run", `--timeout must be ${validTimeout}, not '${timeout}'.`);

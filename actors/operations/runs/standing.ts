@@ -1,7 +1,7 @@
 /** How a project and its tasks stand, from the board and what the daemon knows. */
 import { crowding, takesMore } from "../../../machines/rules/admission.ts";
 import { startedReadiness, type Readiness } from "../../../machines/rules/readiness.ts";
-import { type ProjectStatus, type TaskStatus } from "../../../machines/rules/status.ts";
+import type { ProjectStatus, TaskStatus } from "../../../machines/rules/status.ts";
 import { holderOf, survey, type Survey } from "../../../machines/rules/survey.ts";
 import type { Card, Place, TaskState } from "../../../machines/rules/task.ts";
 import { explain, Failure } from "../../../runtime/errors.ts";
@@ -48,6 +48,10 @@ export interface Obstacle {
 function cardless(task: TaskStatus): Readiness {
   const readiness = startedReadiness(task);
   return { ...readiness, next: [readiness.next, "clt delete TASK to let it go"].filter(Boolean).join("; or ") };
+}
+
+export function gone(id: string, title: string): Target {
+  return { id, title, card: null, readiness: { state: "idle", reason: "It is no longer on the board." } };
 }
 
 export function explained({ id, title, card, readiness }: Target): Explained {
@@ -108,14 +112,7 @@ export class Standing {
     if (card) return this.of(card);
     if (started) return { id, title: started.title, card: null, readiness: cardless(started) };
     const last = /^[\w-]+$/.test(id) ? latestRun(this.root, id) : null;
-    return (
-      last && {
-        id,
-        title: last.work.title,
-        card: null,
-        readiness: { state: "idle", reason: "It is no longer on the board." },
-      }
-    );
+    return last && gone(id, last.work.title);
   }
 
   find(ref: TaskRef): Target {
@@ -124,6 +121,11 @@ export class Standing {
 
   started(): Target[] {
     return this.status.tasks.flatMap(({ id }) => this.byId(id) ?? []);
+  }
+
+  /** The cards in Todo and Doing. */
+  open(): Target[] {
+    return this.board.all().flatMap((card) => (card.status === "todo" || card.status === "doing" ? this.of(card) : []));
   }
 
   /** None if the settings cannot be read, which `obstacle` reports. */
@@ -209,4 +211,11 @@ export function ranAs(target: Target, root: string): string {
     `"${target.title}" has no run on record.`,
     "`clt history` lists the runs that are kept.",
   );
+}
+
+/** The run that a person named by its number, or else the latest. */
+export function runNumbered(root: string, id: string, wanted: number | undefined): number {
+  const runs = generationsOf(root, id);
+  if (wanted === undefined || runs.includes(wanted)) return wanted ?? runs.at(-1) ?? 1;
+  throw new Failure("not-found", `Task ${id} has no run ${wanted}.`, `Its runs are: ${runs.join(", ") || "none yet"}.`);
 }

@@ -5,19 +5,18 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { Failure } from "../../../runtime/errors.ts";
 import { readBoard } from "../../board/board.ts";
-import { loadSettings } from "../../config/settings.ts";
 import { environmentFor, shellArgv } from "../../guardian/launch.ts";
 import { redactor } from "../../redact.ts";
 import { planFor } from "../../worker/plan.ts";
 import type { Call } from "../operation.ts";
+import { settingsFor } from "../settings.ts";
 import type { InputOf } from "./index.ts";
 
 export type VerifyUpdate = { kind: "command" | "output"; text: string };
 
 export async function verify({ task }: InputOf<"anyTask">, call: Call<VerifyUpdate>) {
   const { root, env, signal } = call;
-  const { settings, problem } = loadSettings(root, env);
-  if (problem !== null) call.warn?.(problem);
+  const settings = settingsFor(call);
   const plan = task ? planFor(readBoard(root).find(task), { root, options: {} }, env) : { settings, directory: "." };
   if (plan.settings.verify.length === 0) {
     throw new Failure("no-checks", "There are no checks to run.", 'Put them in clt.toml, as in: verify = ["npm test"]');

@@ -1,17 +1,11 @@
 /** Asks a task's worker to open its session for a person. */
-import { workerId } from "../../../machines/actions.ts";
 import { hasTurn, isActive } from "../../../machines/rules/status.ts";
 import { isBuiltIn } from "../../../machines/rules/task.ts";
-import type { Work } from "../../../machines/rules/work.ts";
 import { mayBeVisited } from "../../../machines/worker/visit.ts";
 import { Failure } from "../../../runtime/errors.ts";
-import { projectKey } from "../../state/paths.ts";
 import type { InputOf } from "./index.ts";
-import { daemonOf, findOrder, lookAt, place, type OrderCall } from "./orders.ts";
+import { daemonOf, findOrder, lookAt, place, workOf, type OrderCall } from "./orders.ts";
 import { refusal, Standing } from "./standing.ts";
-
-export const workOf = (call: Pick<OrderCall, "root" | "daemon">, id: string) =>
-  daemonOf(call).tree.host.rows.get(workerId(projectKey(call.root), id))?.snapshot.context as Work | undefined;
 
 /** Returns the task's id. */
 export async function askToVisit({ task: ref, stay = false }: InputOf<"attach">, call: OrderCall): Promise<string> {

@@ -2,7 +2,10 @@ import type { ProjectContext } from "../../../machines/project/schedule.ts";
 import { isActive } from "../../../machines/rules/status.ts";
 import type { InputOf } from "./index.ts";
 import { daemonOf, idOf, lookAt, watch, type OrderCall } from "./orders.ts";
-import { explained, Standing, type Explained, type Target } from "./standing.ts";
+import { explained, gone, Standing, type Explained } from "./standing.ts";
+
+/** Node fires a longer timer at once. */
+const timerMsMax = 2 ** 31 - 1;
 
 export interface Waited {
   tasks: Explained[];
@@ -33,7 +36,7 @@ export async function wait(input: InputOf<"wait">, call: OrderCall): Promise<Wai
     };
     return !tree.isBusy(project) || (named.length > 0 && named.every(hasSettled));
   };
-  const timeout = input.timeout === undefined ? null : AbortSignal.timeout(input.timeout * 1_000);
+  const timeout = input.timeout === undefined ? null : AbortSignal.timeout(Math.min(input.timeout * 1_000, timerMsMax));
   let over = false;
   await watch(
     call,
@@ -43,15 +46,9 @@ export async function wait(input: InputOf<"wait">, call: OrderCall): Promise<Wai
 
   const after = new Standing(call);
   // Leaving out a named task that was deleted before it ever ran would read as success.
-  const gone = (id: string, at: number): Target => ({
-    id,
-    title: titles[at] ?? id,
-    card: null,
-    readiness: { state: "idle", reason: "It is no longer on the board." },
-  });
   const tasks =
     named.length > 0
-      ? named.map((id, at) => after.byId(id) ?? gone(id, at))
+      ? named.map((id, at) => after.byId(id) ?? gone(id, titles[at] ?? id))
       : [...seen].flatMap((id) => after.byId(id) ?? []);
   return { tasks: tasks.map(explained), timedOut: !over && timeout?.aborted === true };
 }

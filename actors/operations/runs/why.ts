@@ -32,11 +32,7 @@ function whyTask(standing: Standing, target: Target): Explained {
 }
 
 function whyBoard(standing: Standing): BoardAnswer {
-  const unstarted = standing.board
-    .all()
-    .filter((card) => card.status === "todo" || card.status === "doing")
-    .map((card) => standing.of(card))
-    .filter(({ readiness }) => !readiness.started);
+  const unstarted = standing.open().filter(({ readiness }) => !readiness.started);
   const ready = unstarted.filter(({ readiness }) => readiness.state === "ready").length;
   const tasks = [
     ...standing.started(),

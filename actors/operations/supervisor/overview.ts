@@ -28,17 +28,8 @@ export interface ProjectOverview extends Pick<Project, "root" | "name" | "regist
 
 function overviewOf({ root, name, registered, paused }: Project, call: Call): ProjectOverview {
   const { tasks, problem } = readStatus(root);
-  const overview: ProjectOverview = {
-    root,
-    name,
-    registered,
-    paused,
-    todo: null,
-    doing: null,
-    tasks,
-    settings: null,
-    problem,
-  };
+  const unread = { todo: null, doing: null, settings: null };
+  const overview: ProjectOverview = { root, name, registered, paused, ...unread, tasks, problem };
   try {
     const board = readBoard(root);
     [overview.todo, overview.doing] = [board.cards("todo").length, board.cards("doing").length];
@@ -105,12 +96,8 @@ export async function logs(_input: unknown, call: Call) {
   return Promise.all(
     runs.map(async (run) => {
       const lines: LogLine[] = [];
-      for await (const page of new RunLog(run.root, run.id, run.run, {
-        raw: false,
-        env: call.env,
-        tail: logLinesMax,
-      }).pages(true))
-        lines.push(...page);
+      const log = new RunLog(run.root, run.id, run.run, { raw: false, env: call.env, tail: logLinesMax });
+      for await (const page of log.pages(true)) lines.push(...page);
       return { ...run, lines };
     }),
   );

@@ -4,7 +4,7 @@ import type { Work } from "../../../machines/rules/work.ts";
 import { Failure } from "../../../runtime/errors.ts";
 import { latestRun } from "../../state/runs.ts";
 import type { Call } from "../operation.ts";
-import { workOf } from "../runs/visit.ts";
+import { workOf } from "../runs/orders.ts";
 import type { InputOf } from "./index.ts";
 
 export interface Listed {

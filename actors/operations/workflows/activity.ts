@@ -1,11 +1,10 @@
 /** What has happened, from the records of runs. */
 import { statSync } from "node:fs";
-import { basename } from "node:path";
 import { asks } from "../../../machines/rules/readiness.ts";
 import type { Run } from "../../../machines/rules/work.ts";
 import { explain, Failure } from "../../../runtime/errors.ts";
 import { readText } from "../../../runtime/files.ts";
-import { readProject } from "../../config/registry.ts";
+import { projectAt } from "../../config/registry.ts";
 import { reviveDaemon } from "../../daemon/wake.ts";
 import { projectPath } from "../../state/paths.ts";
 import { checkpointedTasks, readRun, runIndexPath, type RunRecord } from "../../state/runs.ts";
@@ -115,7 +114,7 @@ function eventsOf(project: string, root: string, since: number, until: number): 
 async function projectsOf(all: boolean | undefined, call: Call): Promise<{ root: string; name: string }[]> {
   if (all) return (await import("../supervisor/overview.ts")).allProjects(call);
   await reviveDaemon(call);
-  return [readProject(call.root) ?? { root: call.root, name: basename(call.root) }];
+  return [projectAt(call.root)];
 }
 
 export async function activity(input: InputOf<"activity">, call: Call): Promise<Activity> {

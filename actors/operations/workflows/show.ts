@@ -1,8 +1,9 @@
 import { builtInWorkflows } from "../../../machines/rules/workflow.ts";
 import { Failure } from "../../../runtime/errors.ts";
-import { loadSettings, loadShared } from "../../config/settings.ts";
+import { loadShared } from "../../config/settings.ts";
 import { loadWorkflow, type Workflow } from "../../workflows/load.ts";
 import type { Call } from "../operation.ts";
+import { settingsFor } from "../settings.ts";
 import type { InputOf } from "./index.ts";
 import type { Progress } from "./of-task.ts";
 
@@ -18,12 +19,11 @@ export interface Listed {
 export type Drawn = Listed & Workflow & { run?: Progress | null };
 
 export async function workflow({ name, task, mermaid }: InputOf<"workflow">, call: Call): Promise<Listed[] | Drawn> {
-  const { root, env } = call;
+  const { root } = call;
   if (task && name !== undefined) throw new Failure("usage", "Give the name of a workflow or --task, not both.");
   if (mermaid && name === undefined && !task)
     throw new Failure("usage", "--mermaid needs the name of a workflow.", "`clt workflow` lists them.");
-  const { settings, problem } = loadSettings(root, env);
-  if (problem !== null) call.warn?.(problem);
+  const settings = settingsFor(call);
   const all = [
     ...Object.entries(builtInWorkflows).map(([each, description]) => ({ name: each, description, builtIn: true })),
     ...[...loadShared(root).workflows].map(([each, { description }]) => ({ name: each, description, builtIn: false })),
