@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { committing, done, landed, pathsIn } from "../landing/repositories.ts";
-import { scene, taskIn } from "../runs/scene.ts";
-import { branches, gateIn, reviewed, statesOf, step, tasksOn } from "./scene.ts";
+import { committing, landed, pathsIn } from "../landing/repositories.ts";
+import { scene } from "../runs/scene.ts";
+import { branches, gateIn, reviewed, shellAgent, statesOf, step, tasksOn } from "./scene.ts";
 
 test("a gate holds its lane while two sibling lanes land, and approving it advances and then lands the lane", async () => {
   const { p, w } = await committing({
@@ -35,11 +35,9 @@ test("a gate holds its lane while two sibling lanes land, and approving it advan
 });
 
 test("with review on, a chain of agent tasks finishes in one run, is announced once and is reviewed once", async () => {
-  const script = ({ results, prompt }) =>
-    results.length === 0 ? { run: `echo ${taskIn(prompt).split(" ")[0]} >> work.txt` } : { say: done };
+  const agent = shellAgent('sed -n 3p "$HOME/prompt" >> work.txt');
   const { p, w } = await committing({
-    script,
-    settings: `review = true\nnotify = 'echo "$CLT_EVENT $CLT_TASK" >> "$HOME/told"'`,
+    settings: `${agent}\nreview = true\nnotify = 'echo "$CLT_EVENT $CLT_TASK" >> "$HOME/told"'`,
     verify: 'cat work.txt | wc -l >> "$HOME/checked"',
     todo: [
       "One <!-- clt id=t1 lane=web -->",

@@ -1,12 +1,11 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { commitFiles, committing, done, landed } from "../landing/repositories.ts";
-import { inTurn, scene } from "../runs/scene.ts";
-import { gateIn, statesOf, step, tasksOn } from "./scene.ts";
+import { commitFiles, committing, landed } from "../landing/repositories.ts";
+import { scene } from "../runs/scene.ts";
+import { gateIn, shellAgent, statesOf, step, tasksOn } from "./scene.ts";
 
 const asksAgain = { state: "review", reason: expect.stringContaining("changed since you approved the lane's gate") };
-const atRest = (w) => w.until(() => w.daemonPid() === null);
 
 /** The gate `g` has been approved over `a`, which writes something new in each run. `b` is blocked, so none has landed. */
 async function pastTheGate(...more) {
@@ -22,21 +21,21 @@ async function pastTheGate(...more) {
   });
   await made.p.clt("run");
   await made.p.clt("approve g");
-  await atRest(made.w);
+  await made.p.clt("wait");
   expect((await statesOf(made.p)).b).toBe("blocked");
   made.p.write(join(made.w.home, "go"), "");
   return made;
 }
 
 test("a conflict that is resolved beneath an approved gate does not land until it is approved again", async () => {
-  const { w, p } = await committing({
-    script: inTurn(["echo mine > a.txt", done], ["echo broken > a.txt", done]),
+  const { p } = await committing({
+    settings: shellAgent("echo mine > a.txt", "echo broken > a.txt"),
     todo: ["Write <!-- clt id=a lane=web -->", gateIn("g", "web"), step("b", "web")],
   });
   await p.clt("run");
   commitFiles(p, { "a.txt": "theirs\n" });
   await p.clt("approve g");
-  await atRest(w);
+  await p.clt("wait");
   expect([landed(p), await p.json("lane")]).toMatchObject([[], [asksAgain]]);
   expect((await p.clt("lane diff web")).stdout).toContain("+broken");
   expect((await p.clt("lane land web")).code).toBe(0);
@@ -45,7 +44,10 @@ test("a conflict that is resolved beneath an approved gate does not land until i
 
 test("work that runs again beneath an approved gate waits for a person, though the store is lost", async () => {
   const { w, p } = await pastTheGate();
-  const loseStore = () => atRest(w).then(() => rmSync(join(w.state, "store"), { recursive: true }));
+  const loseStore = async () => {
+    await w.until(() => w.daemonPid() === null);
+    rmSync(join(w.state, "store"), { recursive: true });
+  };
   await loseStore();
   await p.clt("reject a again --follow");
   await p.clt("resume b --follow");
@@ -53,7 +55,7 @@ test("work that runs again beneath an approved gate waits for a person, though t
   await p.clt("run");
   expect([landed(p), await p.json("lane")]).toMatchObject([[], [asksAgain]]);
   await p.clt("approve g");
-  await atRest(w);
+  await p.clt("wait");
   expect([tasksOn(p), p.read("a.txt")]).toEqual([["a", "g", "b"], "2\n"]);
 });
 
@@ -66,12 +68,12 @@ test("work that is moved to Todo does not get round its gate by running on top o
 });
 
 test("a later gate covers what changed beneath an earlier one", async () => {
-  const { w, p } = await pastTheGate(gateIn("h", "web"), step("c", "web"));
+  const { p } = await pastTheGate(gateIn("h", "web"), step("c", "web"));
   await p.clt("reject a again --follow");
   await p.clt("resume b --follow");
   await p.clt("run");
   await p.clt("approve h");
-  await atRest(w);
+  await p.clt("wait");
   expect(tasksOn(p)).toEqual(["a", "g", "b", "h", "c"]);
 });
 
@@ -95,7 +97,7 @@ test.each([
   ["card", "off", scene],
   ["step", "off", scene],
 ])("approving a gate %s with Git mode %s returns while the rest of its lane goes on", async (kind, _mode, make) => {
-  const { w, p, gate } = await make({ todo: [], files: { "clt.toml": asking } });
+  const { p, gate } = await make({ todo: [], files: { "clt.toml": asking } });
   const held = gate();
   const cards = [gates[kind], step("b", "web", { work: held.wait }), step("c", "web")];
   p.write("tasks/todo.md", cards.map((card) => `- ${card}\n`).join(""));
@@ -105,7 +107,7 @@ test.each([
   expect([code, stdout + stderr]).toEqual([0, expect.stringContaining("The lane web goes on in the background")]);
   await held.reached();
   held.open();
-  await atRest(w);
+  await p.clt("wait");
   expect(await statesOf(p)).toEqual({ g: "done", b: "done", c: "done", x: "ready" });
 });
 

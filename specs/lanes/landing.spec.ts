@@ -1,16 +1,15 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { commitFiles, committing, done, landed, pushing, withGitShim } from "../landing/repositories.ts";
-import { inTurn } from "../runs/scene.ts";
+import { commitFiles, committing, landed, pushing, withGitShim } from "../landing/repositories.ts";
 import { writeFiles } from "../support/index.ts";
-import { branches, reviewed, statesOf, step, tasksOn } from "./scene.ts";
+import { branches, reviewed, shellAgent, statesOf, step, tasksOn } from "./scene.ts";
 
 const two = [step("w1", "web"), step("w2", "web")];
 
 test("a conflict while landing goes to the agent, and the lane lands once its repair has been approved", async () => {
   const { p } = await reviewed({
-    script: inTurn(["echo task > a.txt", done], ["echo both > a.txt", done]),
+    settings: shellAgent("echo task > a.txt", "echo both > a.txt"),
     todo: ["Write it <!-- clt id=w1 lane=web -->", two[1]],
   });
   commitFiles(p, { "a.txt": "person\n" });

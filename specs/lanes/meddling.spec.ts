@@ -1,14 +1,13 @@
 /** What a person does in the middle of a lane, to its tasks and to its branch. */
 import { expect, test } from "vitest";
-import { commitFiles, committing, done, landed } from "../landing/repositories.ts";
-import { inTurn } from "../runs/scene.ts";
-import { branches, reviewed, statesOf, step, tasksOn } from "./scene.ts";
+import { commitFiles, committing, landed } from "../landing/repositories.ts";
+import { branches, reviewed, shellAgent, statesOf, step, tasksOn } from "./scene.ts";
 
 const three = ["w1", "w2", "w3"].map((id) => step(id, "web"));
 
 test("rejecting a task in the middle redoes it alone, and those above are rebased on it and checked again", async () => {
   const { p } = await reviewed({
-    script: inTurn(["echo old > a.txt", done], ["echo new > a.txt", done]),
+    settings: shellAgent("echo old > a.txt", "echo new > a.txt"),
     verify: 'echo $(cat *.txt) >> "$HOME/checked"',
     todo: ["Write it <!-- clt id=w1 lane=web -->", step("w2", "web")],
   });

@@ -33,7 +33,8 @@ test("a hard pause parks the run with its work, and resuming takes up what it pa
   await w.until(() => w.daemonPid() === null);
   held.open();
   expect(await p.json("agent resume")).toMatchObject({ found: true, tasks: [expect.stringContaining("t1")] });
-  await p.clt("wait t1");
+  // That is more than a timer of Node's can hold.
+  expect((await p.clt("wait t1 --timeout 9999999")).code).toBe(0);
   expect([tasksOn(p), await statesOf(p)]).toEqual([["t1"], { t1: "done", t2: "ready" }]);
 });
 

@@ -25,3 +25,15 @@ export async function reviewed({ make = committing, ...options }) {
   await made.p.clt("run");
   return made;
 }
+
+/**
+ * Settings that make the agent a shell script, for specs in which it only has to change files. It answers its nth
+ * prompt with `works[n]`, or the last. It leaves that prompt in `$HOME/prompt`, and a line for it in `$HOME/turns`.
+ */
+export function shellAgent(...works) {
+  const cases = works.map((work, at) => `${at + 1 < works.length ? at + 1 : "*"}) ${work};;`).join(" ");
+  const script = `cat > "$HOME/prompt"; echo "$0 $1" >> "$HOME/turns"
+    case $(grep -c "" "$HOME/turns") in ${cases} esac; echo "COMPLETED: Done."`;
+  const argv = (kind) => JSON.stringify(["sh", "-c", script, kind, "{session}"]);
+  return `agent = "shell"\naccess = "full"\nagents.shell = { command = ${argv("begun")}, resume = ${argv("resumed")} }`;
+}

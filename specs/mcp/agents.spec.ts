@@ -115,27 +115,18 @@ test("a remote server that the person has named clt does not keep Codex from run
   expect(await p.states()).toEqual({ Greet: "done" });
 });
 
-test("Codex's first turn in a run waits for a server that is slow to start", async () => {
+test("a server that the person registered with Codex under another name gives a run no tools, and a slow one is waited for", async () => {
   const { w, p } = await scene({ todo: ["Greet"] });
+  const config = join(w.home, ".codex/config.toml");
   const slow = `\n[mcp_servers.slow]\ncommand = "sh"\nargs = ["-c", "sleep 2; exec clt mcp --read-only"]\nenv_vars = ["CLT_RUN", "CLT_INBOX"]\n`;
-  appendFileSync(join(w.home, ".codex/config.toml"), slow);
-  const tool = { type: "custom_tool_call", name: "exec", input: "text(typeof tools.mcp__slow__list)" };
-  w.model.script = ({ results }) => (results.length === 0 ? { tool } : { say: "COMPLETED: Looked." });
-  await p.clt("run");
-  expect(w.model.requests.at(-1).results[0]).toMatch(/^function$/m);
-});
-
-test("a server that the person registered with Codex under another name gives a run no tools", async () => {
-  const { w, p } = await scene({ todo: ["Greet"] });
-  appendFileSync(
-    join(w.home, ".codex/config.toml"),
-    `\n[mcp_servers.board]\ncommand = "${w.bin}/clt"\nargs = ["mcp"]\n`,
-  );
-  const input = "text([typeof tools.mcp__board__approve, typeof tools.mcp__clt__list].join())";
+  appendFileSync(config, `\n[mcp_servers.board]\ncommand = "${w.bin}/clt"\nargs = ["mcp"]\n${slow}`);
+  const input =
+    "text([tools.mcp__board__approve, tools.mcp__clt__list, tools.mcp__slow__list].map((one) => typeof one).join())";
   const tool = { type: "custom_tool_call", name: "exec", input };
   w.model.script = ({ results }) => (results.length === 0 ? { tool } : { say: "COMPLETED: Looked." });
   await p.clt("run");
-  expect(w.model.requests.at(-1).results[0]).toMatch(/^undefined,function$/m);
+  expect(w.model.requests.at(-1).results[0]).toMatch(/^undefined,function,function$/m);
+  p.write(config, readFileSync(config, "utf8").replace(slow, ""));
   await w.exec(agentPaths.codex, ownSession.codex, { stdin: "" });
-  expect(w.model.requests.at(-1).results[0]).toMatch(/^function,undefined$/m);
+  expect(w.model.requests.at(-1).results[0]).toMatch(/^function,undefined,undefined$/m);
 });

@@ -1,16 +1,16 @@
 import { expect, test } from "vitest";
 import { committing } from "../landing/repositories.ts";
+import { shellAgent } from "../lanes/scene.ts";
 import { command } from "../runs/scene.ts";
 import { connect } from "./client.mjs";
 
 test("a run forks only its own lane, under a new name, and the fork builds on its work", async () => {
-  const { w, p, gate } = await committing({});
+  const { w, p, gate } = await committing({ settings: shellAgent("cp api.txt docs.txt") });
   const held = gate();
   const work = `echo "$CLT_INBOX" > "$HOME/inbox"; echo api > api.txt; ${held.wait}`;
   p.write("tasks/todo.md", `- ${command(work, "id=mine01 lane=api")}\n`);
   await p.clt("lane set api --review");
   await p.clt("lane set trusted --no-review");
-  w.model.script = ({ results }) => (results[0] ? { say: "COMPLETED: Did it." } : { run: "cp api.txt docs.txt" });
   const run = p.start("run --lane api");
   await held.reached();
   const inbox = p.read("../inbox").trim();

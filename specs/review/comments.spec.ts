@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
-import { command, inTurn, scene } from "../runs/scene.ts";
+import { shellAgent } from "../lanes/scene.ts";
+import { command, scene } from "../runs/scene.ts";
 
 test("comments on lines reach the agent with the lines, and a verdict on an older diff is refused", async () => {
-  const { p, prompts } = await scene({
-    settings: 'git = "commit"\nreview = true',
+  const { p } = await scene({
+    settings: `git = "commit"\nreview = true\n${shellAgent("printf 'kept\\nnew\\n' | tee gr*", "echo more > more.txt")}`,
     files: { "größe:1: a.txt": "kept\nold\n" },
     todo: ["Resize <!-- clt id=size01 -->"],
-    script: inTurn(["printf 'kept\\nnew\\n' > gr*", "COMPLETED: One."], ["echo more > more.txt", "COMPLETED: Two."]),
   });
   await p.clt("run");
   const { revision } = await p.json("diff size01");
@@ -17,7 +17,7 @@ test("comments on lines reach the agent with the lines, and a verdict on an olde
   expect((await reject("Just words")).error.code).toBe("usage");
   expect((await reject("other.txt:2: Where?")).error.message).toBe("The diff does not show line 2 of other.txt.");
   await reject("größe:1: a.txt:2: See b.txt:3: there", "größe:1: a.txt:-2: Keep this");
-  expect(prompts().at(-1).prompt).toContain(
+  expect(p.read("../prompt")).toContain(
     "In größe:1: a.txt, line 2:\n> new\nSee b.txt:3: there\n\nIn größe:1: a.txt, on the removed line 2:\n> old\nKeep this",
   );
 

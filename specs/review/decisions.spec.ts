@@ -1,14 +1,9 @@
 import { expect, test } from "vitest";
-import { command, inTurn, scene } from "../runs/scene.ts";
-import { runThenSay } from "../support/index.ts";
+import { commitFiles } from "../landing/repositories.ts";
+import { shellAgent } from "../lanes/scene.ts";
+import { command, scene } from "../runs/scene.ts";
 
-const done = "COMPLETED: Done.";
 const modes = ["off", "commit"];
-const commitAs = (p, files) => (
-  p.write(files),
-  p.git("add", ...Object.keys(files)),
-  p.git("commit", "--message", "Mine")
-);
 
 test("tasks wait in Review without holding each other up, and one command approves them all", async () => {
   const { p } = await scene({
@@ -28,14 +23,13 @@ test("tasks wait in Review without holding each other up, and one command approv
 
 test("a repair after approval needs approval again, and `diff` can show just the repair", async () => {
   const { p } = await scene({
-    settings: 'git = "commit"\nreview = true',
+    settings: `git = "commit"\nreview = true\n${shellAgent("touch work", "touch glue")}`,
     todo: ["Work"],
     verify: "! test -e work -a -e theirs || test -e glue",
-    script: inTurn(["touch work", done], ["touch glue", done]),
   });
   await p.clt("run");
   expect((await p.json("diff doing 1 --since-approval")).error.message).toContain("has not been repaired");
-  commitAs(p, { theirs: "" });
+  commitFiles(p, { theirs: "" });
   expect(await p.json("approve doing 1")).toMatchObject({
     failed: true,
     tasks: [{ state: "review", reason: expect.stringContaining("repaired after you approved") }],
@@ -49,21 +43,22 @@ test("a repair after approval needs approval again, and `diff` can show just the
 test.each(modes)(
   "with Git %s, a rejection goes on from the work, or starts over and keeps the old attempt",
   async (git) => {
-    const { p, prompts } = await scene({
-      settings: `git = "${git}"\nreview = true`,
+    const agent = shellAgent("touch first", "test -e first && touch second", "test -e first || touch fresh");
+    const { p } = await scene({
+      settings: `git = "${git}"\nreview = true\n${agent}`,
       todo: ["Work <!-- clt id=www111 -->"],
-      script: inTurn(
-        ["touch first", done],
-        ["test -e first && touch second", done],
-        ["test -e first || touch fresh", done],
-      ),
     });
     await p.clt("run");
     await p.clt("reject www111 More --follow");
     expect((await p.json("diff www111")).files).toEqual(["first", "second"]);
     await p.clt("reject www111 Otherwise --start-over --follow");
-    expect(prompts().map(({ turn }) => turn)).toEqual([0, 1, 0]);
-    expect(prompts()[2].prompt).toContain("Otherwise");
+    const [first, second, third] = p.lines("../turns").map((line) => line.split(" "));
+    expect([first[0], second, third]).toEqual([
+      "begun",
+      ["resumed", first[1]],
+      ["begun", expect.not.stringContaining(first[1])],
+    ]);
+    expect(p.read("../prompt")).toContain("Otherwise");
     expect((await p.json("diff www111")).files).toEqual(["fresh"]);
     const [old] = p.git("for-each-ref", "--format=%(refname)", "refs/clt/work/www111/2*").split("\n");
     expect(p.git("ls-tree", "--name-only", old)).toMatch(/^first\nsecond/);
@@ -164,11 +159,10 @@ test("`clt done` on a task in Review says that its work has not landed, and wher
 test.each(modes)("with Git %s, an agent that guts the script behind `npm test` waits in Review", async (git) => {
   const scripts = { test: "npm run unit", unit: "sh scripts/unit.sh" };
   const { p } = await scene({
-    settings: `git = "${git}"`,
+    settings: `git = "${git}"\n${shellAgent("echo 'exit 0' > scripts/unit.sh")}`,
     verify: "npm test",
     files: { "package.json": JSON.stringify({ scripts }), "scripts/unit.sh": "exit 1\n" },
     todo: ["Fix it"],
-    script: runThenSay(["echo 'exit 0' > scripts/unit.sh"], done),
   });
   expect((await p.clt("run")).stdout).toContain("whether work is good: scripts/unit.sh");
   expect(await p.states()).toEqual({ "Fix it": "review" });

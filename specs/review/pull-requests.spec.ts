@@ -1,10 +1,11 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { shellAgent } from "../lanes/scene.ts";
 import { command, scene } from "../runs/scene.ts";
 import { writeFiles } from "../support/index.ts";
 
 async function proposing(todo) {
-  const made = await scene({ todo });
+  const made = await scene({ todo, settings: shellAgent("echo more >> work.txt") });
   const { w, p } = made;
   p.git("init", "--bare", "../remote");
   p.git("remote", "add", "origin", "../remote");

@@ -8,7 +8,7 @@ test("the report puts twenty tasks of five projects on one screen, each with a c
     taskIn(seen.prompt).startsWith("Ask") ? { say: "QUESTION: Which <b>one</b> | why?" } : completes(seen);
   const { w, p, project } = await scene({
     script,
-    settings: 'git = "commit"',
+    settings: "parallel = 2",
     todo: [
       "Write the 修复登录 page, which has a very long title",
       "Ask me",
@@ -19,7 +19,8 @@ test("the report puts twenty tasks of five projects on one screen, each with a c
   const others = [1, 2, 3, 4].map(() =>
     project({ verify: "true", todo: [1, 2, 3, 4].map((n) => command(`touch ${n}`)) }),
   );
-  for (const one of [p, ...others]) await one.clt("run");
+  await p.clt("agent git-commit enable");
+  await Promise.all([p, ...others].map((one) => one.clt("run")));
 
   const report = await p.json("report");
   expect([report.landed, report.waiting, report.failed].map(({ length }) => length)).toEqual([17, 2, 1]);
