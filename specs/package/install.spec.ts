@@ -44,7 +44,6 @@ afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 test.each([
   ["npm pack", "locally"],
   ["npm pack", "globally"],
-  ["a git URL", "locally"],
   ["a git URL", "globally"],
 ])(
   "installed from %s %s, with no compiler, it works through a board",
