@@ -1,10 +1,10 @@
 /** A move changes two files. Its intent is recorded first, so that a crash between the two can be seen and mended. */
 import { join } from "node:path";
-import type { Place } from "../../machines/rules/task.ts";
+import { places, type Place } from "../../machines/rules/task.ts";
 import { readText } from "../../runtime/files.ts";
 import type { StoredCard } from "./card.ts";
 import type { Mark } from "./column.ts";
-import { places, privateFolder, statOf } from "./layout.ts";
+import { privateFolder, statOf } from "./layout.ts";
 import type { Shelf, StoredBoard } from "./shelf.ts";
 
 export interface Side extends Mark {

@@ -4,8 +4,6 @@ import { join } from "node:path";
 import { statuses, type Place } from "../../machines/rules/task.ts";
 import { unlessMissing } from "../../runtime/errors.ts";
 
-export const places: readonly Place[] = [...statuses, "archived"];
-
 export const headers: Record<Place, string> = {
   todo: "# To Do Tasks\n",
   doing: "# Doing Tasks\n",

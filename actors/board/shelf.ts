@@ -1,11 +1,11 @@
-import type { Card, Place } from "../../machines/rules/task.ts";
+import { places, type Card, type Place } from "../../machines/rules/task.ts";
 import { Failure } from "../../runtime/errors.ts";
 import type { TaskRef } from "../operations/operation.ts";
 import type { Board } from "./board.ts";
 import type { StoredCard } from "./card.ts";
 import { markOf } from "./column.ts";
 import { FolderColumn } from "./folder-column.ts";
-import { locate, locateNew, places, tasksFolder } from "./layout.ts";
+import { locate, locateNew, tasksFolder } from "./layout.ts";
 import { MarkdownColumn } from "./markdown-column.ts";
 
 /** The statuses in one folder: the project's `tasks`, or a goal's own. Each is read when it is first wanted. */

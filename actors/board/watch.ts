@@ -3,7 +3,8 @@ import { realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { unlessMissing } from "../../runtime/errors.ts";
 import { digest } from "./digest.ts";
-import { locate, places, stampOf, statOf, taskEntries, tasksFolder, textFiles } from "./layout.ts";
+import { locate, stampOf, statOf, taskEntries, tasksFolder, textFiles } from "./layout.ts";
+import { places } from "../../machines/rules/task.ts";
 
 interface Visitor {
   folder?(path: string): void;

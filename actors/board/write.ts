@@ -1,5 +1,5 @@
 import { inTurn } from "../../runtime/turns.ts";
-import { vouching } from "../state/terms.ts";
+import { vouching } from "../state/vouching.ts";
 import { Editor } from "./editor.ts";
 import { waitForBoardLock } from "./lock.ts";
 import { requireBoard } from "./root.ts";

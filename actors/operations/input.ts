@@ -1,10 +1,8 @@
 /** Checks an operation's input against its params, whether it came from arguments or over the socket. */
-import { statuses, type Place } from "../../machines/rules/task.ts";
+import { places } from "../../machines/rules/task.ts";
 import { Failure } from "../../runtime/errors.ts";
 import type { Input, Param, Params } from "./operation.ts";
 import { nearest } from "./suggest.ts";
-
-export const places: readonly Place[] = [...statuses, "archived"];
 
 const nestingMax = 64;
 

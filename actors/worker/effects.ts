@@ -19,7 +19,7 @@ import { runFolder } from "../state/paths.ts";
 import { forgetFinished, rememberFinished } from "../state/published.ts";
 import { checkpointPath } from "../state/requests.ts";
 import { baseFolder, leftOutOf, setBaseRoot, writeCheckpoint, writeRun } from "../state/runs.ts";
-import { closeLedger } from "../state/terms.ts";
+import { closeLedger } from "../state/vouching.ts";
 import type { Performers, Surroundings } from "../surroundings.ts";
 import { completeCard, isAccepted, markCard, postAll, requestedHalt } from "./cards.ts";
 import { findTampering, findTamperingInPatch } from "./guard.ts";

@@ -2,7 +2,8 @@
 import { holdsCommand, type Card } from "../../machines/rules/task.ts";
 import type { Work } from "../../machines/rules/work.ts";
 import type { BoardEdit } from "../board/board.ts";
-import { choosesForItself, isOpen, openLedger, readLedger, termsOf, traceOf, type Trace } from "../state/terms.ts";
+import { choosesForItself, isOpen, termsOf, traceOf, type Trace } from "../state/card-terms.ts";
+import { openLedger, readLedger } from "../state/vouching.ts";
 
 type Guard = Work["guard"];
 

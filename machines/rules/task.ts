@@ -3,6 +3,7 @@
 export const statuses = ["todo", "doing", "done", "backlog"] as const;
 export type Status = (typeof statuses)[number];
 export type Place = Status | "archived";
+export const places: readonly Place[] = [...statuses, "archived"];
 
 export const taskTypes = ["agent", "command", "gate"] as const;
 export type TaskType = (typeof taskTypes)[number];

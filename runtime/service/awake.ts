@@ -1,6 +1,7 @@
 /** Keeps the machine from going to sleep for being idle. Where nothing can, the work merely waits for it to wake. */
 import { spawn } from "node:child_process";
-import { closeSync, existsSync, openSync } from "node:fs";
+import { existsSync } from "node:fs";
+import { stdioHiding } from "../keeper/keeper.ts";
 
 /** Each holds for as long as its command runs, and `cat` runs until this process closes the pipe or dies. */
 function holderFor(why: string): string[] | null {
@@ -13,15 +14,11 @@ function holderFor(why: string): string[] | null {
 export function holdOffSleep(why: string, hidden: readonly number[]): () => void {
   const [program, ...args] = holderFor(why) ?? [];
   if (!program) return () => {};
-  const nothing = openSync("/dev/null", "r");
-  const stdio = Array.from({ length: Math.max(2, ...hidden) + 1 }, (_, fd) =>
-    fd === 0 ? "pipe" : hidden.includes(fd) ? nothing : "ignore",
+  const holder = stdioHiding(hidden, "pipe", (stdio) => spawn(program, args, { cwd: "/", stdio })).on(
+    "error",
+    () => {},
   );
-  try {
-    const holder = spawn(program, args, { cwd: "/", stdio }).on("error", () => {});
-    holder.unref();
-    return () => void holder.stdin?.destroy();
-  } finally {
-    closeSync(nothing);
-  }
+  holder.unref();
+  for (const output of [holder.stdout, holder.stderr]) output?.resume();
+  return () => void holder.stdin?.destroy();
 }

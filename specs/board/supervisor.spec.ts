@@ -7,7 +7,7 @@ import { boardOperations } from "../../actors/operations/board/index.ts";
 import { projectPath } from "../../actors/state/paths.ts";
 import { readFinished, rememberFinished } from "../../actors/state/published.ts";
 import { checkpointPath, readRequests } from "../../actors/state/requests.ts";
-import { openLedger, readLedger } from "../../actors/state/terms.ts";
+import { openLedger, readLedger } from "../../actors/state/vouching.ts";
 import { scratch } from "./scratch.ts";
 
 vi.mock("../../actors/daemon/wake.ts", () => ({ wakeDaemon: vi.fn(() => Promise.resolve()) }));

@@ -1,7 +1,6 @@
 /** Reads statuses and tasks as people type them. The messages are the original clt's. */
-import { places } from "../../actors/operations/input.ts";
+import { Failure, places, type Place } from "../../actors/operations/terms.ts";
 import type { TaskRef } from "../../actors/operations/operation.ts";
-import { Failure, type Place } from "../../actors/operations/terms.ts";
 
 const aliases = new Map<string, Place>([
   ["0", "backlog"],

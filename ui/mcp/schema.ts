@@ -1,10 +1,10 @@
 /** A tool's JSON Schema, and its arguments as its operation's input. */
 import type { Tool } from "@modelcontextprotocol/server";
-import { checkInput, places } from "../../actors/operations/input.ts";
+import { checkInput } from "../../actors/operations/input.ts";
+import { Failure, places } from "../../actors/operations/terms.ts";
 import type { Offer } from "../../actors/operations/mcp/offers.ts";
 import type { Param } from "../../actors/operations/operation.ts";
 import { operations } from "../../actors/operations/table.ts";
-import { Failure } from "../../actors/operations/terms.ts";
 import { parseTask } from "../cli/tasks.ts";
 import { parametersOf } from "./wording.ts";
 

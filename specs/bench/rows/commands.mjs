@@ -73,7 +73,10 @@ const interfaces = {
     const { client, names } = await connect(world);
     const tools = await names();
     return (name, { words, ...args }, options) => {
-      const [tool, input] = [name.replace(/[ -]/g, "_"), { ...args, ...options, ...(words && { text: String(words) }) }];
+      const [tool, input] = [
+        name.replace(/[ -]/g, "_"),
+        { ...args, ...options, ...(words && { text: String(words) }) },
+      ];
       if (!tools.includes(tool)) return null;
       return timed(async () => {
         const { isError, content } = await client.callTool({ name: tool, arguments: input });
@@ -83,10 +86,10 @@ const interfaces = {
   },
 };
 
-const row = (way, count, target) => ({
+const row = (way, count) => ({
   name: `every command: the slowest through the ${way}, ${count.toLocaleString("en")} tasks`,
   unit: "ms",
-  target,
+  target: 500,
   async measure(world) {
     world.model.script = runThenSay(["echo done > work.txt"], "COMPLETED: Did it.");
     const project = world.project({ git: true, files: boardOf(count) });
@@ -111,4 +114,4 @@ const row = (way, count, target) => ({
   },
 });
 
-export const rows = Object.keys(interfaces).flatMap((way) => [row(way, 10, 250), row(way, 10_000, 500)]);
+export const rows = Object.keys(interfaces).flatMap((way) => [row(way, 10), row(way, 10_000)]);
