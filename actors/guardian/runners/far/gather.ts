@@ -1,7 +1,7 @@
 /** Packs up what a process has left in a box, and takes away the login that it was lent. */
-import { renameSync, statSync } from "node:fs";
+import { readdirSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { Failure } from "../../../../runtime/errors.ts";
+import { errnoOf, Failure, messageOf } from "../../../../runtime/errors.ts";
 import { listFolder, readText, removePath } from "../../../../runtime/files.ts";
 import { filesAt, putFile, wrap } from "../../../../runtime/parcel.ts";
 import { profileHome } from "../../../config/profiles.ts";
@@ -14,10 +14,21 @@ import { noteKnown } from "./tree.ts";
 
 type Packed = Answer<"gather">["work"];
 
+/** What Node makes of a byte that is not UTF-8. Only Git can carry a file with such a name. */
+const replacement = "\uFFFD";
+const oddName = "A file that no commit can hold has a name that is not UTF-8.";
+
+const holdsOddName = (folder: string): boolean =>
+  readdirSync(folder, { withFileTypes: true }).some(
+    (entry) => entry.name.includes(replacement) || (entry.isDirectory() && holdsOddName(join(folder, entry.name))),
+  );
+
 /** Returns why it cannot travel, if it cannot. That must not hold back the work itself. */
 async function packStranded(keep: string, parcel: string): Promise<string | undefined> {
+  if (listFolder(keep).length === 0) return;
+  if (holdsOddName(keep)) return `${oddName} They are in ${keep}.`;
   try {
-    if (listFolder(keep).length > 0) putFile(parcel, await wrap(filesAt(keep, ".")));
+    putFile(parcel, await wrap(filesAt(keep, ".")));
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     return `${error.message} They are in ${keep}.`;
@@ -30,7 +41,11 @@ async function packWork(box: Layout, order: Order, { takenAt }: Begun): Promise<
   const worktree = await box.worktree(order);
   removePath(join(await worktree.mend(patch), "index.lock"));
   const keep = join(folder, "left");
-  const tree = (await capture(worktree, patch, takenAt, keep)).patch.to;
+  const captured = await capture(worktree, patch, takenAt, keep).catch((error: unknown) => {
+    if (errnoOf(error) !== "ENOENT" || !messageOf(error).includes(replacement)) throw error;
+    throw new Failure("runner", oddName, `Fetch what you need from ${worktree.top}.`);
+  });
+  const tree = captured.patch.to;
   if (tree !== patch.to)
     renameSync(
       await makePack(worktree.top, join(folder, "out"), { trees: [tree], known: [patch.to] }),
