@@ -25,32 +25,28 @@ test("a step sees nothing of this machine, and a failed run's container is kept 
   expect(rig.boxes()).toEqual([]);
 });
 
-test("a run that waits for a reply has its container stopped, and goes on in it", async () => {
+test("a container is stopped while its run waits, and goes on; if it is removed, the next run has the session", async () => {
+  const never = held({ say: "COMPLETED: Never." });
   const { w, p, rig, prompts } = await away(startContainer, {
-    script: inTurn(["echo kept > ~/mark", "QUESTION: Which?"], ["cp ~/mark work.txt", "COMPLETED: Done."]),
+    script: inTurn(
+      ["echo kept > ~/mark", "QUESTION: Which?"],
+      ["tr a-z A-Z < ~/mark", never.step],
+      ["touch work.txt", "COMPLETED: Done."],
+    ),
   });
   await p.clt("run");
   await w.until(() => states(rig).join() === "exited");
   await p.clt("threads reply www111 That");
-  expect((await p.clt("wait www111")).code).toBe(0);
-  expect([p.read("work.txt"), prompts()[1].thread]).toEqual(["kept\n", prompts()[0].thread]);
-  await w.until(() => rig.boxes().length === 0);
-});
-
-test("a container that is removed mid-run is a lost process, and the next run has the session", async () => {
-  const never = held({ say: "COMPLETED: Never." });
-  const { w, p, rig, prompts } = await away(startContainer, {
-    script: inTurn(["true", never.step], ["touch work.txt", "COMPLETED: Done."]),
-  });
-  const running = p.clt("run");
   await never.reached;
+  expect(JSON.stringify(w.model.requests.at(-1).results)).toContain("KEPT");
   await w.until(
-    async () => (await p.clt("logs www111")).stdout.includes("$ true") && p.read("tasks/doing.md").includes("codex:"),
+    async () => (await p.clt("logs www111")).stdout.includes("tr a-z") && p.read("tasks/doing.md").includes("codex:"),
   );
   await w.exec("docker", ["rm", "--force", rig.boxes()[0].name]);
-  await running;
-  expect(prompts()[1].prompt).toContain("was lost with its place on the runner");
-  expect([await p.states(), prompts()[1].thread]).toEqual([{ Work: "done" }, prompts()[0].thread]);
+  expect((await p.clt("wait www111")).code).toBe(0);
+  expect(prompts()[2].prompt).toContain("was lost with its place on the runner");
+  expect([await p.states(), new Set(prompts().map(({ thread }) => thread)).size]).toEqual([{ Work: "done" }, 1]);
+  await w.until(() => rig.boxes().length === 0);
 });
 
 test("the runner `docker` builds the project's Dockerfile, again when it changes, and says why one does not build", async () => {

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { command } from "../runs/scene.ts";
 import { needs } from "../support/index.ts";
@@ -18,6 +19,8 @@ test(
     });
     const most = { running: 0, waiting: 0 };
     const landed = async (count) => {
+      // Listing thirty jobs costs Nomad about as much as placing one.
+      await sleep(300);
       const boxes = await rig.boxes();
       for (const state in most) most[state] = Math.max(most[state], boxes.filter((box) => box.state === state).length);
       return names.filter(p.exists).length >= count;

@@ -1,6 +1,6 @@
 /** A project whose runner, `far`, is one of the rigs. */
 import { execFileSync } from "node:child_process";
-import { appendFileSync } from "node:fs";
+import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { scene } from "../runs/scene.ts";
@@ -38,6 +38,12 @@ export async function withLogin(start, login, script, settings = "") {
     "home/auth.json": login,
   });
   return made;
+}
+
+/** Waits until `clt why` gives such a reason. Until the daemon has published it, no command is spent on asking. */
+export async function untilWhy(w, p, id, pattern) {
+  await w.until(() => pattern.test(readFileSync(join(p.state(), "status.json"), "utf8")));
+  await w.until(async () => pattern.test((await p.json(`why ${id}`)).reason));
 }
 
 /** Where a script waits until the spec opens it. It can be named before there is a world. */

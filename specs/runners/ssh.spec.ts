@@ -1,14 +1,30 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, expect, test } from "vitest";
+import { inTurn } from "../runs/scene.ts";
 import { needs, writeFiles } from "../support/index.ts";
 import { sshdPath, startSshd } from "./rigs/sshd.mjs";
-import { atGate, away, shellAgent, sleeper, withLogin } from "./scene.ts";
+import { atGate, away, shellAgent, sleeper, untilWhy, withLogin } from "./scene.ts";
 import { conformance } from "./suite.ts";
 
 beforeEach(() => needs(sshdPath, "ssh"));
 
-conformance(startSshd);
+conformance((w) => startSshd(w, { hasBuild: false }));
+
+test("a sandboxed agent that is stopped leaves no process, and goes on in its session", async () => {
+  const { command: sleep, count } = sleeper();
+  const { w, p } = await away(startSshd, {
+    script: inTurn(
+      [`echo half > work.txt; setsid ${sleep} & ${sleep}`, "COMPLETED: Never."],
+      ["echo rest >> work.txt", "COMPLETED: Done."],
+    ),
+  });
+  await p.clt("run --detach");
+  await w.until(() => w.model.requests.length > 0 && count() === 2);
+  expect([await p.json("stop www111"), count()]).toMatchObject([[{ state: "stopped" }], 0]);
+  expect((await p.clt("resume www111 --follow")).code).toBe(0);
+  expect([p.read("work.txt"), new Set(w.model.requests.map(({ thread }) => thread)).size]).toEqual(["half\nrest\n", 1]);
+});
 
 test("a link that is cut is no death: the run is taken up when it is restored", async () => {
   const script = `echo >> ~/starts; echo one >> work.txt; ${atGate}; echo two >> work.txt; echo COMPLETED: Done.; touch ~/ended`;
@@ -19,7 +35,7 @@ test("a link that is cut is no death: the run is taken up when it is restored", 
   rig.cut();
   second.open();
   await w.until(() => existsSync(join(rig.home, "ended")));
-  await w.until(async () => /Cannot enter far|cannot be reached/.test((await p.json("why www111")).reason));
+  await untilWhy(w, p, "www111", /Cannot enter far|cannot be reached/);
   expect(await p.states()).toEqual({ Work: "running" });
   rig.restore();
   expect((await p.clt("wait www111")).code).toBe(0);
@@ -60,6 +76,7 @@ test("an agent that has reported, but whose box goes before its work is back, ha
   const end = gate();
   writeFiles(rig.home, { lingering: `#!/bin/sh\ncodex "$@"\n${end.wait}\n` });
   await p.clt("run --detach");
+  await end.reached();
   await w.until(async () => (await p.clt("logs www111")).stdout.includes("COMPLETED"));
   rig.cut();
   const box = rig.boxes().find(({ name }) => name.startsWith("clt-"));
@@ -77,7 +94,7 @@ test("a box that answers, but cannot hand over its work, can be abandoned, and k
   const obstruct = 'touch work; mkdir "$CLT_INBOX/../01-agent/packed.json"';
   const { w, p, rig } = await withLogin(startSshd, JSON.stringify({ OPENAI_API_KEY: "dummy" }), obstruct);
   await p.clt("run --detach");
-  await w.until(async () => (await p.json("why www111")).reason.includes("EISDIR"));
+  await untilWhy(w, p, "www111", /EISDIR/);
   const box = rig.boxes().find(({ name }) => name.startsWith("clt-"));
   const login = join(rig.home, ".local/state/clt/boxes", box.name, "state/supervisor/profiles/work/home/auth.json");
   expect(existsSync(login)).toBe(true);

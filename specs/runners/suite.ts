@@ -1,4 +1,6 @@
 /** What every runner must do. One file for each runs it, so that they run side by side. */
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { command, inTurn } from "../runs/scene.ts";
 import { away, filesOf, held, places, sleeper } from "./scene.ts";
@@ -7,8 +9,9 @@ export function conformance(start): void {
   const side = start ? "far" : "home";
   const noteSide = 'case "$PWD" in *"/my home/"*) echo home;; *) echo far;; esac';
 
-  test("an agent's task is set up, repaired in the same session and checked there, and lands as one commit", async () => {
-    const { w, p, rig, prompts } = await away(start, {
+  test("an agent's task is set up, adopted by the next daemon, repaired in the same session, and lands as one commit", async () => {
+    const second = held({ run: "echo two >> work.txt" });
+    const { w, p, rig, prompts, killDaemon } = await away(start, {
       files: {
         ".gitignore": "deps/\n",
         "old.txt": "old\n",
@@ -16,21 +19,26 @@ export function conformance(start): void {
       },
       script: inTurn(
         [
-          `${noteSide} > side; rm old.txt; printf '\\0\\377' > binary; printf '#!/bin/sh' > tool; chmod +x tool; ln -s side link`,
+          `${noteSide} > side; rm old.txt; printf '\\0\\377' > binary; printf '#!/bin/sh' > tool; chmod +x tool; ln -s side link; echo one >> work.txt`,
+          second.step,
           "COMPLETED: Done.",
         ],
         ["touch fixed; clt note 'Mended it.'", "COMPLETED: Fixed."],
       ),
     });
     p.write("mine.txt", "uncommitted");
-    const { code, stdout } = await p.clt("run");
+    await p.clt("run --detach");
+    await second.reached;
+    await killDaemon();
+    second.open();
+    const { code, stdout } = await p.clt("wait www111");
     expect(code, stdout).toBe(0);
 
-    const [first, second] = prompts();
-    expect([second.thread, second.turn]).toEqual([first.thread, 1]);
-    expect(second.prompt).toContain(`\n    ${side}\n`);
+    const [first, repair, ...more] = prompts();
+    expect([repair.thread, repair.turn, more, p.read("work.txt")]).toEqual([first.thread, 1, [], "one\ntwo\n"]);
+    expect(repair.prompt).toContain(`\n    ${side}\n`);
     expect(p.git("rev-list", "--count", "HEAD")).toBe("2");
-    expect(filesOf(p)).toEqual(["binary", "fixed", "link", "old.txt", "side", "tool"]);
+    expect(filesOf(p)).toEqual(["binary", "fixed", "link", "old.txt", "side", "tool", "work.txt"]);
     expect([p.read("link"), p.exists("old.txt")]).toEqual([`${side}\n`, false]);
     expect(p.git("ls-tree", "HEAD", "tool")).toMatch(/^100755/);
     expect(p.git("status", "--porcelain")).toBe("?? mine.txt");
@@ -40,56 +48,29 @@ export function conformance(start): void {
     await w.until(async () => (await places(rig)).length === 0);
   });
 
-  test("stop leaves no process, even one that left its group, and keeps the work", async () => {
+  test("`ask`, `kv` and the board work from inside; stop leaves no process, even one that left its group, and keeps the work", async () => {
     const { command: sleep, count } = sleeper();
-    const { w, p } = await away(start, {
-      script: inTurn(
-        [`echo half > work.txt; setsid ${sleep} & ${sleep}`, "COMPLETED: Never."],
-        ["echo rest >> work.txt", "COMPLETED: Done."],
-      ),
+    const script = `if [ -e work.txt ]; then echo rest >> work.txt; exit; fi
+clt kv set colour "$(clt ask Which)" && clt kv get colour > answer && clt list > seen
+echo half > work.txt; setsid ${sleep} & ${sleep}`;
+    const { w, p, rig } = await away(start, {
+      files: { "work.sh": script },
+      todo: [command("sh work.sh", "id=www111")],
+      backlog: ["Something for later"],
     });
     await p.clt("run --detach");
+    await w.until(() => readdirSync(join(p.state(), "runs/www111/1/inbox")).length > 0);
+    await w.until(async () => (await p.json("threads")).length === 1);
+    await p.clt("threads reply www111 blue");
     await w.until(() => count() === 2);
     expect(await p.json("stop www111")).toMatchObject([{ state: "stopped" }]);
     expect(count()).toBe(0);
     expect((await p.clt("diff www111")).stdout).toContain("+half");
+    expect((await p.clt("kv get colour --task www111")).stdout).toBe("blue\n");
+    await w.until(async () => (await places(rig)).every(({ state }) => state !== "running"));
 
     expect((await p.clt("resume www111 --follow")).code).toBe(0);
-    expect(p.read("work.txt")).toBe("half\nrest\n");
-    expect(new Set(w.model.requests.map(({ thread }) => thread)).size).toBe(1);
-  });
-
-  test("the daemon is killed mid-run, and the next one adopts the run", async () => {
-    const second = held({ run: "echo two >> work.txt" });
-    const { p, killDaemon, prompts } = await away(start, {
-      verify: "test -e work.txt",
-      script: inTurn(["echo one >> work.txt", second.step, "COMPLETED: Done."]),
-    });
-    await p.clt("run --detach");
-    await second.reached;
-    await killDaemon();
-    second.open();
-    expect((await p.clt("wait www111")).code).toBe(0);
-    expect([prompts().length, p.read("work.txt"), p.git("rev-list", "--count", "HEAD")]).toEqual([
-      1,
-      "one\ntwo\n",
-      "2",
-    ]);
-  });
-
-  test("`ask`, `kv` and the board work from inside", async () => {
-    const { w, p } = await away(start, {
-      todo: [
-        command('clt kv set colour "$(clt ask Which)" && clt kv get colour > answer && clt list > seen', "id=www111"),
-      ],
-      backlog: ["Something for later"],
-    });
-    await p.clt("run --detach");
-    await w.until(async () => (await p.json("threads")).length === 1);
-    await p.clt("threads reply www111 blue");
-    expect((await p.clt("wait www111")).code).toBe(0);
-    expect(p.read("answer")).toBe("blue\n");
+    expect([p.read("work.txt"), p.read("answer")]).toEqual(["half\nrest\n", "blue\n"]);
     expect(p.read("seen")).toContain("Something for later");
-    expect((await p.clt("kv get colour --task www111")).stdout).toBe("blue\n");
   });
 }

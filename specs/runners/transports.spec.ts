@@ -210,9 +210,11 @@ describe("docker", () => {
 describe("nomad", () => {
   const nomad = (given?) => (needs(...nomadPrograms), session(startNomad, given));
 
-  test("boxes wait for room on one poll, and any release frees it", async () => {
-    const { rig, transport, said, box, provide } = await nomad({ setUp: { room: 2 } });
-    await Promise.all([provide("clt-a"), provide("clt-a1")]);
+  test("boxes wait for room on one poll, and any release frees it and ends what that box alone left running", async () => {
+    const { w, rig, transport, said, box, provide, inside } = await nomad({ setUp: { room: 2 } });
+    const leave = async (name) => parseInt((await inside(await provide(name), ["node", "-e", detach])).text);
+    const [mine, other] = await Promise.all([leave("clt-a"), leave("clt-a1")]);
+    expect(w.pids()).toContain(mine);
     const stop = new AbortController();
     const up = [];
     const waiting = ["b", "c", "d", "e"].map((id) => provide(`clt-${id}`, stop.signal).then(() => up.push(id)));
@@ -225,22 +227,14 @@ describe("nomad", () => {
     await until(() => up.length === 1);
     expect(rig.connections() - before).toBeLessThan(14);
     expect(await transport.enter(box("clt-a"))).toBeNull();
+    await until(() => !w.pids().includes(mine));
+    expect(w.pids()).toContain(other);
     expect((await rig.boxes()).filter(({ state }) => state === "running").map(({ name }) => name)).toEqual([
       "clt-a1",
       `clt-${up[0]}`,
     ]);
     stop.abort();
     expect((await Promise.allSettled(waiting)).filter(({ reason }) => reason?.name === "AbortError")).toHaveLength(3);
-  });
-
-  test("a release ends what its own box left running, and no other's", async () => {
-    const { w, transport, box, provide, inside } = await nomad();
-    const leave = async (name) => parseInt((await inside(await provide(name), ["node", "-e", detach])).text);
-    const [mine, other] = await Promise.all([leave("clt-a"), leave("clt-b")]);
-    expect(w.pids()).toContain(mine);
-    await transport.release(box("clt-a"), "remove");
-    await until(() => !w.pids().includes(mine));
-    expect(w.pids()).toContain(other);
   });
 
   test("a job that can never run fails with the cause", async () => {

@@ -78,11 +78,12 @@ test("a profile's login travels, comes home renewed, and is not left in a box th
   expect(holding(join(rig.home, ".local"), 'OPENAI_API_KEY":"')).toBe("");
 });
 
-test("with Git off, the checkout travels as it stands, and only the task's changes come back", async () => {
+test("with Git off, the checkout travels as it stands, only the task's changes come back, and the rest is kept aside", async () => {
   const changes = "rm gone.txt; mkdir gone.txt tasks; echo x > gone.txt/in; echo planted >> tasks/todo.md";
+  const nested = "git init -q inner; echo precious > inner/file";
   const { p, gate } = await away(startSshd, {
     settings: shellAgent(
-      `cat a.txt new.txt > copy.txt; ${atGate}; ${changes}; echo x > .env; git add -f .env; ${done}`,
+      `cat a.txt new.txt > copy.txt; ${atGate}; ${changes}; ${nested}; echo x > .env; git add -f .env; ${done}`,
     ),
     files: { "a.txt": "committed\n", "b.txt": "b\n", "gone.txt": "x\n", ".gitignore": ".env\n" },
     verify: "grep -q edited copy.txt",
@@ -104,8 +105,11 @@ test("with Git off, the checkout travels as it stands, and only the task's chang
   expect(p.git("diff", "--cached", "--name-only")).toBe("");
   expect(await p.json("why www111")).toMatchObject({
     state: "review",
-    reason: expect.stringContaining("Its changes to .env are not in the checkout"),
+    reason: expect.stringMatching(
+      /Its changes to .env are not in the checkout.*Its changes under inner are not in the/,
+    ),
   });
+  expect(readFileSync(join(p.state(), "runs/www111/1/stranded/inner/file"), "utf8")).toBe("precious\n");
 });
 
 test("with Git off, a file that both changed stays the person's, and the work is kept on a ref", async () => {
@@ -143,16 +147,6 @@ test("when the tip has moved it is checked again there, and a check that failed 
   });
 });
 
-test("what no commit can hold comes home too, and the person is told where", async () => {
-  const { p } = await away(startSshd, {
-    settings: "",
-    todo: [command("git init -q inner && echo precious > inner/file && touch work", "id=www111")],
-  });
-  await p.clt("run");
-  expect(readFileSync(join(p.state(), "runs/www111/1/stranded/inner/file"), "utf8")).toBe("precious\n");
-  expect((await p.json("why www111")).reason).toContain("Its changes under inner are not in the checkout");
-});
-
 // The file systems of macOS refuse such a name.
 test.skipIf(process.platform === "darwin").for([
   ["with Git off", ""],
@@ -181,6 +175,19 @@ test.skipIf(process.platform === "darwin").for([
   expect(p.git("diff", "--name-only", "HEAD~2", "HEAD", "--", ":!tasks")).toBe("");
   expect([p.git("status", "--porcelain"), readFileSync(latin("cafè"), "utf8")]).toEqual(["", "old\n"]);
 });
+
+test.skipIf(process.platform === "darwin")(
+  "such a name inside another repository stays in its box, which is kept",
+  async () => {
+    const { p, rig } = await away(startSshd, {
+      files: { "odd.sh": Buffer.from("git init -q inner; echo precious > inner/caf\xe9", "latin1") },
+      todo: [command("sh odd.sh", "id=www111")],
+    });
+    await p.clt("run");
+    expect((await p.json("why www111")).reason).toMatch(/is not UTF-8.*Its box is kept until/);
+    expect(holding(join(rig.home, ".local"), "precious")).toContain("/inner/caf");
+  },
+);
 
 test("a project in a subfolder gets the commit it would at home, by the ignore rules and filters here", async () => {
   const { w } = await away(startSshd);

@@ -49,17 +49,11 @@ async function remove(worktree: Worktree): Promise<WorktreeRow> {
   const removed = await inTurn(repository.commonDir, () =>
     git(repository.top, ["worktree", "remove", path], { config: options.config, accept: [128] }),
   );
-  if (removed.code !== 0 && existsSync(path))
-    return {
-      path,
-      state: "kept",
-      reason: `Git declined: ${
-        removed.stderr
-          .trim()
-          .replace(/^fatal: /, "")
-          .split("\n")[0]
-      }`,
-    };
+  const [complaint] = removed.stderr
+    .trim()
+    .replace(/^fatal: /, "")
+    .split("\n");
+  if (removed.code !== 0 && existsSync(path)) return { path, state: "kept", reason: `Git declined: ${complaint}` };
   for (const name of ["state.json", "excludes"]) removePath(join(home, name));
   if (listFolder(home).length === 0) removePath(home);
   return { path, state: "removed", reason: null };

@@ -7,7 +7,7 @@ import { world } from "../../support/index.ts";
 /** Starts a rig in a new world. `setUp` is for the rig, `options` add to its runner's table, and `env` to the client's. */
 export async function session(start, { setUp, options, env: more, files } = {}) {
   const w = await world();
-  const rig = await start(w, setUp);
+  const rig = await start(w, { hasBuild: false, ...setUp });
   onTestFinished(rig.close);
   vi.stubEnv("CLT_AGENT_STATE_DIR", w.state);
   onTestFinished(() => void vi.unstubAllEnvs());

@@ -1,17 +1,25 @@
 // A real sshd on loopback, with keys, config and a home folder of its own.
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { userInfo } from "node:os";
 import { join } from "node:path";
-import { writeFiles } from "../../support/world.mjs";
+import { dist, writeFiles } from "../../support/world.mjs";
 import { farEnvironment, freePorts, furnishHome, tomlOf } from "./far.mjs";
 import { startRelay } from "./relay.mjs";
 
 /** For `needs`. It is not on an ordinary account's PATH. */
 export const sshdPath = "/usr/sbin/sshd";
 
+/** As on a host that has had a box before. Sending the build costs more than a short run does. */
+function plantBuild(boxes) {
+  const names = readdirSync(dist).filter((name) => /^(bundle-.*|clt\.js|far\.js|package\.json|lock-.*)$/.test(name));
+  const folder = join(boxes, "builds", /bundle-(\w+)/.exec(names.join())[1]);
+  mkdirSync(folder, { recursive: true });
+  for (const name of names) copyFileSync(join(dist, name), join(folder, name));
+}
+
 /** `shell` stands for the login shell. `config` is more lines of the user's ssh config, and `server` of sshd's. */
-export async function startSshd(world, { shell = "/bin/sh", config = "", server = "" } = {}) {
+export async function startSshd(world, { shell = "/bin/sh", config = "", server = "", hasBuild = true } = {}) {
   const folder = join(world.folder, "sshd");
   const at = (name) => join(folder, name);
   const home = at("far home");
@@ -60,6 +68,7 @@ KexAlgorithms curve25519-sha256
 
   const options = { type: "ssh", host: "far", args: ["-F", at("ssh_config")] };
   const boxes = join(home, ".local/state/clt/boxes");
+  if (hasBuild) plantBuild(boxes);
   return {
     options,
     toml: tomlOf(options),

@@ -19,6 +19,9 @@ import type { Layout } from "./layout.ts";
 
 const knownMax = 8;
 
+/** A collection would drop the trees that no commit holds. What is ignored is for home to say, not the account here. */
+const ownConfig = "[gc]\nauto = 0\n[core]\nexcludesFile = /dev/null";
+
 export const knownTrees = (box: Layout): string[] => box.read<string[]>("", "known") ?? [];
 
 export const noteKnown = (box: Layout, ...trees: string[]): void =>
@@ -32,11 +35,7 @@ async function receive(box: Layout, order: Order): Promise<void> {
   makePrivateFolder(box.root(order));
   if (!existsSync(join(top, ".git/shallow"))) {
     await git(top, ["init", "--quiet", `--object-format=${base.length === 40 ? "sha1" : "sha256"}`]);
-    // It would drop the trees that no commit holds.
-    await git(top, ["config", "gc.auto", "0"]);
-    // What is ignored is for home to say, and not for the account here.
-    const config = { "core.excludesFile": "/dev/null" };
-    await git(top, ["config", ...Object.entries(config).flat()], { config });
+    appendLine(join(top, ".git/config"), ownConfig);
   }
   putFile(join(top, ".git/info/exclude"), order.project.excludes);
   await takePack(top, join(box.uploads, order.pack), { strict: false });

@@ -8,7 +8,8 @@ import { Shared } from "./shared.ts";
 
 /** Under the minute after which a call, or a proxy, gives up. */
 const longPoll = "20s";
-const pollGapMs = 100;
+/** Any change to any box ends a poll, so those that have no place yet take several changes at once. */
+const pollGapMs = { placed: 100, unplaced: 400 };
 /** How often a waiting job is asked about by name, in case it was stopped or its last node has left. */
 const reviewMs = 60_000;
 /** How soon to ask again about one that the scheduler has yet to try. */
@@ -114,8 +115,8 @@ const polls = new Shared<Survey>();
 /** The newest of each cluster, for a box that was busy when it came. */
 const surveys = new Map<string, Survey>();
 
-async function poll(cluster: Cluster, index: number, signal: AbortSignal): Promise<Survey> {
-  await sleep(pollGapMs, undefined, { signal });
+async function poll(cluster: Cluster, index: number, gapMs: number, signal: AbortSignal): Promise<Survey> {
+  await sleep(gapMs, undefined, { signal });
   const query = { filter: `TaskGroup == "${groupName}"`, task_states: "false", index: `${index}`, wait: longPoll };
   const reply = await cluster.send("GET", "allocations", { query, signal });
   const survey = { index: reply.index, allocations: listIn<Allocation>(reply) };
@@ -140,8 +141,8 @@ async function change(
     for (let survey = surveys.get(cluster.key); ;) {
       const first = firstOf(survey?.allocations.filter(({ JobID }) => JobID === job) ?? []);
       if (first && first.ModifyIndex > (known?.ModifyIndex ?? 0)) return first;
-      const index = survey?.index ?? 0;
-      survey = await polls.join(cluster.key, stop.signal, (signal) => poll(cluster, index, signal));
+      const [index, gapMs] = [survey?.index ?? 0, pollGapMs[known ? "placed" : "unplaced"]];
+      survey = await polls.join(cluster.key, stop.signal, (signal) => poll(cluster, index, gapMs, signal));
     }
   } catch (error) {
     signal.throwIfAborted();
