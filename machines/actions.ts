@@ -21,6 +21,14 @@ export const hostActions = {
   disarm: effect<{ name: string }>(),
 };
 
+export const send = (to: string, event: AnyEvent) => ({ type: "send", params: { to, event } }) as const;
+
+/** At that time the machine gets an event of that type. */
+export const arm = (name: string, at: number, type = name) =>
+  ({ type: "arm", params: { name, at, event: { type } } }) as const;
+
+export const disarm = (name: string) => ({ type: "disarm", params: { name } }) as const;
+
 /** The host stamps every event with the time, which is all that a machine knows of the clock. */
 export type Stamped<Event> = Event & { at: number };
 

@@ -1,6 +1,6 @@
 /** Tells a project's sources of its tasks. It stands beside the project, so that no service can hold up a landing. */
 import { assign, setup } from "xstate";
-import { effect, hostActions, type Stamped } from "./actions.ts";
+import { arm, effect, hostActions, type Stamped } from "./actions.ts";
 
 export interface CourierContext {
   root: string;
@@ -38,7 +38,7 @@ const machine = setup({
 const takeResult = machine.enqueueActions(({ event, enqueue }) => {
   if (event.type !== "delivered") return;
   const { retryAt, problem, at } = event;
-  if (retryAt !== null) enqueue({ type: "arm", params: { name: "retry", at: retryAt, event: { type: "wake" } } });
+  if (retryAt !== null) enqueue(arm("retry", retryAt, "wake"));
   enqueue.assign({ retryAt, problem, soon: retryAt !== null && retryAt - at <= soonMs });
 });
 

@@ -1,6 +1,6 @@
 /** The root: starts projects and their schedulers, and shares out what they have in common, which is job slots and accounts. */
 import { setup } from "xstate";
-import { hostActions, type Stamped } from "./actions.ts";
+import { hostActions, send, type Stamped } from "./actions.ts";
 import { portBlocks } from "./rules/ports.ts";
 import { pauseNeedsPerson, type Pause } from "./rules/status.ts";
 
@@ -121,8 +121,6 @@ const machine = setup({ types: { context: {} as DaemonContext, events: {} as Eve
 
 const share = machine.enqueueActions(({ context, event, enqueue }) => {
   if (event.type === "route") return;
-  const answer = (to: string, type: string, pause?: Pause) =>
-    enqueue({ type: "send", params: { to, event: { type, pause } } });
   const next = updated(context, event);
   const holders = [...next.holders];
   const ports = Object.fromEntries(Object.entries(next.ports).filter(([worker]) => holders.includes(worker)));
@@ -133,17 +131,17 @@ const share = machine.enqueueActions(({ context, event, enqueue }) => {
     const { account: agent = null, pause: barring } = choose(applicant, pauses, event.at);
     const pause = agent === null ? undefined : pauses[agent];
     if (barring) {
-      answer(worker, "slot.denied", barring);
+      enqueue(send(worker, { type: "slot.denied", pause: barring }));
     } else if (holders.length >= next.jobs || pause?.probe) {
       queue.push(applicant);
-      if (event.type === "slot.wanted" && event.worker === worker) answer(worker, "slot.delayed");
+      if (event.type === "slot.wanted" && event.worker === worker) enqueue(send(worker, { type: "slot.delayed" }));
     } else {
       if (pause) pauses[pause.agent] = { ...pause, probe: worker };
       holders.push(worker);
       let portBase = portBlocks.first;
       for (const used = new Set(Object.values(ports)); used.has(portBase);) portBase += portBlocks.size;
       ports[worker] = portBase;
-      enqueue({ type: "send", params: { to: worker, event: { type: "slot.granted", portBase, agent } } });
+      enqueue(send(worker, { type: "slot.granted", portBase, agent }));
     }
   }
   enqueue.assign({ jobs: next.jobs, holders, ports, queue, pauses });

@@ -1,6 +1,6 @@
 /** One process: launches or adopts it, watches the clock for it, and proves it gone before it says so. */
 import { assign, enqueueActions, setup } from "xstate";
-import { effect, hostActions, type Stamped } from "./actions.ts";
+import { arm, disarm, effect, hostActions, type Stamped } from "./actions.ts";
 import type { Cut, News, Outcome, ProcessSpec } from "./rules/process.ts";
 import type { Given } from "./rules/thread.ts";
 
@@ -79,8 +79,7 @@ function gauged(context: Context, bytes: number | null, at: number): Context {
   return { ...context, lookedAt: at, bytes: bytes ?? 0, awakeMs, quietMs, cut };
 }
 
-const look = (at: number, { spec }: Context) =>
-  ({ type: "arm", params: { name: "look", at: at + intervalOf(spec), event: { type: "look" } } }) as const;
+const look = (at: number, { spec }: Context) => arm("look", at + intervalOf(spec));
 
 export const guardianMachine = machine.createMachine({
   id: "guardian",
@@ -104,10 +103,7 @@ export const guardianMachine = machine.createMachine({
 
     attending: {
       entry: { type: "attend", params: ({ context }) => context.spec },
-      exit: [
-        { type: "disarm", params: { name: "look" } },
-        { type: "disarm", params: { name: "linger" } },
-      ],
+      exit: [disarm("look"), disarm("linger")],
       always: { guard: ({ context }) => context.cut !== null, target: "reaping" },
       on: {
         news: {
@@ -133,7 +129,7 @@ export const guardianMachine = machine.createMachine({
             params: ({ event }) => ({ name: "linger", at: event.at + lingerMs, event: { type: "lingered" } }),
           },
         },
-        continued: { actions: { type: "disarm", params: { name: "linger" } } },
+        continued: { actions: disarm("linger") },
         overspent: { actions: assign({ cut: "budget" }) },
         lingered: { actions: assign({ cut: "lingered" }) },
         stop: { actions: assign({ cut: "stop" }) },

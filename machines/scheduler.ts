@@ -1,6 +1,6 @@
 /** One project's schedules: decides when each gets a card. From then on the card is a task like any other. */
 import { assign, setup } from "xstate";
-import { effect, hostActions, type Stamped } from "./actions.ts";
+import { arm, disarm, effect, hostActions, type Stamped } from "./actions.ts";
 import type { TaskState } from "./rules/task.ts";
 
 /**
@@ -147,8 +147,7 @@ const takeLook = machine.enqueueActions(({ context, event, enqueue }) => {
     entries[name] = advanced(old, reading, served, asked?.key, event.at);
     if (served && reading.limit !== null && reading.next !== null) times.push(reading.next);
   }
-  if (times.length === 0) enqueue({ type: "disarm", params: { name: "next" } });
-  else enqueue({ type: "arm", params: { name: "next", at: Math.min(...times), event: { type: "wake" } } });
+  enqueue(times.length > 0 ? arm("next", Math.min(...times), "wake") : disarm("next"));
   enqueue.assign({
     entries,
     requests: context.again ? context.requests : [],

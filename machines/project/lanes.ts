@@ -12,7 +12,7 @@ const without = <T>(byTask: Record<string, T> | undefined, isGone: (id: string) 
 const covers = ({ task, lane, once }: Order, name: string): boolean =>
   lane === null ? task === null && !once : lane === name;
 
-function send(plan: Schedule, task: Layer, order: Order | null, how: Move["kind"] | "approve", at: number): Schedule {
+function moveOn(plan: Schedule, task: Layer, order: Order | null, how: Move["kind"] | "approve", at: number): Schedule {
   const { context } = plan;
   // A worker takes no second approval under one order. A gate that is stacked has been approved before.
   const fresh = order && order.id !== task.order ? order.id : `lane.${at}`;
@@ -42,17 +42,17 @@ export function moveLane(plan: Schedule, scan: Scan, at: number): Schedule | nul
   for (const task of layers) {
     const isApproved = isStacked(task) && approvals[task.id] === revisionOf(task.lane);
     if (isApproved && beneath(layers, task.lane).length === 0 && (!scan.paused || orderFor(task.lane.name)))
-      return send(plan, task, orderFor(task.lane.name) ?? null, "approve", at);
+      return moveOn(plan, task, orderFor(task.lane.name) ?? null, "approve", at);
   }
   if (halted !== null || scan.problem !== null) return null;
   for (const { kind, lane, task: id } of scan.moves ?? []) {
     const [order = null, task] = [orderFor(lane), tasks[id]];
-    if (kind !== "review" && task && isLayer(task) && (order || served)) return send(plan, task, order, kind, at);
+    if (kind !== "review" && task && isLayer(task) && (order || served)) return moveOn(plan, task, order, kind, at);
   }
   return null;
 }
 
-/** Only a person's own approval says what it covers. Those by which `send` moves a gate on leave that as it was. */
+/** Only a person's own approval says what it covers. Those by which `moveOn` takes a gate along leave that as it was. */
 export function withCover({ tasks }: ProjectContext, id: string, request: WorkerRequest): WorkerRequest {
   const lane = tasks[id]?.lane;
   return request.type === "approve" && lane ? { ...request, covers: coveredAt(Object.values(tasks), lane) } : request;

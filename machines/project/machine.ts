@@ -1,13 +1,24 @@
 /** One board: watches it, takes orders for it, and decides whose turn it is to work, and to land. */
 import { assign, enqueueActions, setup } from "xstate";
-import { daemonId, effect, finalizerId, hostActions, workerId, type ChildFailed, type Stamped } from "../actions.ts";
+import {
+  arm,
+  daemonId,
+  disarm,
+  effect,
+  finalizerId,
+  hostActions,
+  send,
+  workerId,
+  type ChildFailed,
+  type Stamped,
+} from "../actions.ts";
 import { nudge } from "../rules/stack.ts";
 import { hasTurn, type Order, type TaskStatus } from "../rules/status.ts";
 import type { Work } from "../rules/work.ts";
 import type { WorkerRequest } from "../worker/events.ts";
 import { afterCancel, afterStatus, withCover, withLeave } from "./lanes.ts";
 import { afterFutile, idleNotice, laneNotice, noticeOf, sound, type Notice } from "./notices.ts";
-import { closeOrders, coversBoard, replaceOrder, schedule, withoutTask, workedOn } from "./schedule.ts";
+import { closeOrders, coversBoard, replaceOrder, schedule, withoutTask, withTask, workedOn } from "./schedule.ts";
 import type { ProjectContext, Scan } from "./schedule.ts";
 
 const compareEveryMs = 2_000;
@@ -57,12 +68,12 @@ const machine = setup({
 });
 
 const toWorker = (context: ProjectContext, task: string, event: WorkerRequest) =>
-  ({ type: "send", params: { to: workerId(context.id, task), event } }) as const;
+  send(workerId(context.id, task), event);
 
 const stop: WorkerRequest = { type: "halt", halt: { kind: "stop" } };
 
 const grantLanding = (context: ProjectContext, task: string) =>
-  ({ type: "send", params: { to: workerId(context.id, task), event: { type: "landing.granted" } } }) as const;
+  send(workerId(context.id, task), { type: "landing.granted" });
 
 /** Takes a task out of the merge queue unless it says that it is landing, and lets the next one land. */
 const leaveMergeQueue = machine.enqueueActions(({ context, event, enqueue }) => {
@@ -88,9 +99,7 @@ const takeStatus = machine.enqueueActions(({ context, event, enqueue }) => {
   }
   // A task that only moves from one step to the next changes nothing that a scan would find.
   const stale = context.stale || !hasTurn(task);
-  let next = replaceOrder({ ...context, tasks: { ...context.tasks, [task.id]: task }, stale }, task.order, (order) =>
-    workedOn(order, task.id),
-  );
+  let next = replaceOrder(withTask({ ...context, stale }, task), task.order, (order) => workedOn(order, task.id));
   next = afterStatus(next, task);
   if (task.phase === "review") next = { ...next, ...(before?.phase === "running" ? sound : { futile: null }) };
   if (task.phase === "blocked" && before?.phase === "running")
@@ -98,9 +107,8 @@ const takeStatus = machine.enqueueActions(({ context, event, enqueue }) => {
   if (futile !== null) next = afterFutile(next, task.id, futile);
   const news = noticeOf(next, task);
   if (news) enqueue({ type: "notify", params: news.notice });
-  if (inWorktrees(next).length > 1 && inWorktrees(context).length <= 1) {
-    enqueue({ type: "arm", params: { name: "compare", at: event.at + compareEveryMs, event: { type: "compare" } } });
-  }
+  if (inWorktrees(next).length > 1 && inWorktrees(context).length <= 1)
+    enqueue(arm("compare", event.at + compareEveryMs));
   enqueue.assign({ ...next, told: news?.told ?? next.told });
 });
 
@@ -120,7 +128,7 @@ const takeOrder = machine.enqueueActions(({ context, event, enqueue }) => {
   );
   for (const task of leftOver) {
     enqueue(toWorker(context, task.id, { type: "halt", halt: { kind: "release" } }));
-    next = { ...next, tasks: { ...next.tasks, [task.id]: { ...task, phase: "waiting" } } };
+    next = withTask(next, { ...task, phase: "waiting" });
   }
   const begun = order.task !== null && Object.hasOwn(context.tasks, order.task) && leftOver.length === 0;
   if (order.task !== null && context.setAside.includes(order.task)) {
@@ -161,9 +169,7 @@ const applyScan = machine.enqueueActions(({ context, event, enqueue }) => {
   );
   if (event.scan.claimEndsAt !== undefined) rechecks.push(event.scan.claimEndsAt);
   const times = [...(served || orders.some(coversBoard) ? rechecks : []), event.scan.opensAt ?? []].flat();
-  if (times.length > 0) {
-    enqueue({ type: "arm", params: { name: "recheck", at: Math.min(...times), event: { type: "wake" } } });
-  } else enqueue({ type: "disarm", params: { name: "recheck" } });
+  enqueue(times.length > 0 ? arm("recheck", Math.min(...times), "wake") : disarm("recheck"));
   const idle = idleNotice(plan.context);
   if (idle) enqueue({ type: "notify", params: { ...idle, order: context.orders[0]?.id ?? null } });
   let { told } = plan.context;
@@ -182,15 +188,12 @@ const setAside = machine.enqueueActions(({ context, event, enqueue }) => {
     // A finalizer first looks for what an earlier one did, so its worker can simply ask for another later.
     const answer = { kind: "waiting", reason: `clt failed while landing it: ${event.cause}` };
     enqueue({ type: "dismiss", params: { id: event.child } });
-    enqueue({
-      type: "send",
-      params: { to: workerId(context.id, landing), event: { type: "landing.answered", answer } },
-    });
+    enqueue(send(workerId(context.id, landing), { type: "landing.answered", answer }));
   }
   const task = Object.values(context.tasks).find(({ id }) => workerId(context.id, id) === event.child);
   if (!task) return;
-  for (const child of event.children) enqueue({ type: "send", params: { to: child, event: { type: "stop" } } });
-  enqueue({ type: "send", params: { to: daemonId, event: { type: "slot.freed", worker: event.child } } });
+  for (const child of event.children) enqueue(send(child, { type: "stop" }));
+  enqueue(send(daemonId, { type: "slot.freed", worker: event.child }));
   // If it was the guardian that failed, its process may still be at work in the checkout.
   const reason = `clt failed while handling it: ${event.cause}`;
   const blocked: TaskStatus = {
@@ -290,7 +293,7 @@ export const projectMachine = machine.createMachine({
         // In a large repository, looking is slow, and so is done less often.
         const at = event.at + Math.max(compareEveryMs, event.tookMs * 50);
         const goesOn = inWorktrees(context).length > 1;
-        if (goesOn) enqueue({ type: "arm", params: { name: "compare", at, event: { type: "compare" } } });
+        if (goesOn) enqueue(arm("compare", at));
         enqueue.assign({ warnings: goesOn ? event.warnings : [] });
       }),
     },

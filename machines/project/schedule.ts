@@ -108,7 +108,7 @@ export function withoutTask(context: ProjectContext, id: string, done = false): 
   };
 }
 
-const withTask = (context: ProjectContext, task: TaskStatus): ProjectContext => ({
+export const withTask = (context: ProjectContext, task: TaskStatus): ProjectContext => ({
   ...context,
   tasks: { ...context.tasks, [task.id]: task },
 });

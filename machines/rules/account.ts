@@ -14,8 +14,11 @@ export interface AgentSetup {
   fast: boolean | null;
 }
 
-/** The name of what a usage limit, a logout or an outage strikes, such as `codex`, `claude:work` or `codex@ollama`. */
-export const accountOf = ({ agent, profile, provider }: Pick<AgentSetup, "agent" | "profile" | "provider">): string =>
+/** What a usage limit, a logout or an outage strikes. */
+export type Account = Pick<AgentSetup, "agent" | "profile" | "provider">;
+
+/** Such as `codex`, `claude:work` or `codex@ollama`. */
+export const accountOf = ({ agent, profile, provider }: Account): string =>
   `${agent}${profile ? `:${profile}` : ""}${provider ? `@${provider}` : ""}`;
 
 /** A session lies in the config folder of the agent and profile that began it, and remembers its provider. */
@@ -24,7 +27,7 @@ export const sharesSessions = (one: AgentSetup, other: AgentSetup): boolean =>
   (one.profile ?? null) === (other.profile ?? null) &&
   (one.provider ?? "openai") === (other.provider ?? "openai");
 
-type Choices = Pick<TaskOptions, "agent" | "profile" | "model" | "effort">;
+export type Choices = Pick<TaskOptions, "agent" | "profile" | "model" | "effort">;
 
 /** Those that were given. */
 export const choicesIn = ({ agent, profile, model, effort }: Choices): Choices =>

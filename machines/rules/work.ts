@@ -64,10 +64,7 @@ export interface Visit {
   /** The person left the session and wants it to go on. */
   handedBack?: boolean;
   /** How it stood, if that was in Review or past a workflow's agent step. */
-  review?: Pick<Run, "step" | "landing" | "gate" | "unchecked" | "gatePassed" | "left" | "seen" | "entered"> & {
-    next: Next;
-    files: string | null;
-  };
+  review?: Position & { next: Next; files: string | null };
 }
 
 export interface Checks {
@@ -79,11 +76,33 @@ export interface Checks {
 /** What the agent's next prompt must tell it, beside the task. Each entry stands until the agent finishes a turn. */
 export type Briefing = Partial<Record<"earlier" | "interrupted" | "person" | "blocker" | "check" | "goOn", string>>;
 
+/** Where a run stands in its workflow. A person's visit that changes nothing puts all of it back. */
+export interface Position {
+  step: string;
+  /** When it came to its step, and what that has used so far. */
+  entered?: { at: number; awakeMs: number; tokens: number };
+
+  // How far it is past that step. Entering a step clears all three.
+  /** At a gate: whether a person has yet to decide, or what they decided. */
+  gate?: "waiting" | "approved" | "rejected";
+  /** The exit by which it has left a named workflow. Its last step is finished, and does not run again. */
+  left?: { by: "@land" | "@review"; cause: string };
+  /** Its steps and any review are through, and only landing is left. */
+  landing: boolean;
+
+  // Who has seen the work as it is now. These last from step to step, until one changes it.
+  /** A step may have changed files since the checks last ran. */
+  unchecked?: boolean;
+  /** A person has passed one of its gates, and no step has changed anything since. */
+  gatePassed?: boolean;
+  /** A person has let it go on, knowing what its agent has tampered with. Only an agent's step undoes that. */
+  seen?: boolean;
+}
+
 /** The part that each new run starts afresh. */
-export interface Run {
+export interface Run extends Position {
   plan: Plan;
   startedAt: number;
-  step: string;
   /** Which of the step's commands is next. */
   item: number;
   visits: Record<string, number>;
@@ -95,18 +114,6 @@ export interface Run {
   from?: { run: number; step: string };
   /** Whether an agent has worked in it, in a workflow in which none need. */
   byAgent?: boolean;
-  /** A person has passed one of its gates, and no step has changed anything since. */
-  gatePassed?: boolean;
-  /** A person has let it go on, knowing what its agent has tampered with. */
-  seen?: boolean;
-  /** The exit by which it has left a named workflow. Its last step is finished, and does not run again. */
-  left?: { by: "@land" | "@review"; cause: string };
-  /** At a gate: whether a person has yet to decide, or what they decided. */
-  gate?: "waiting" | "approved" | "rejected";
-  /** A step may have changed files since the checks last ran. */
-  unchecked?: boolean;
-  /** When it came to its step, and what that has used so far. */
-  entered?: { at: number; awakeMs: number; tokens: number };
   /** Processes left out of `processes`: a poll keeps only its last. */
   omitted?: number;
   /** The evaluator, at such a step. */
@@ -125,8 +132,6 @@ export interface Run {
   checks: Checks | null;
   /** The worktree's set-up commands that have yet to run before the step, and whether all so far have passed. */
   setup: { left: string[]; ok: boolean } | null;
-  /** Its steps are through, and only landing is left. */
-  landing: boolean;
   used?: Usage[];
   /** One of its agents was answered and kept no count, so `used` is not all. */
   uncounted?: boolean;
@@ -201,6 +206,12 @@ export interface Work {
   writes: number;
 }
 
+/** Whether it follows a workflow with a name, and so with steps of its own, rather than the default one. */
+export const followsNamed = (run: Run | null): boolean => run?.plan.workflow.name !== undefined;
+
+/** Whether its process is, or would be, a set-up command rather than the step's own. */
+export const isSettingUp = (run: Run | null): boolean => !!run?.setup?.left.length;
+
 export type Delivering = Work & { run: Run; delivery: Delivery };
 
 export function delivering(work: Work): Delivering {
@@ -216,7 +227,7 @@ export const changesOf = ({ delivery, spans }: Work): Span[] => (delivery ? [del
 
 /** The name of the process that is running, or that would run next. */
 export const processName = (run: Run): string =>
-  `${String(run.processes.length + (run.omitted ?? 0) + 1).padStart(2, "0")}-${run.setup?.left.length ? "setup" : run.step}`;
+  `${String(run.processes.length + (run.omitted ?? 0) + 1).padStart(2, "0")}-${isSettingUp(run) ? "setup" : run.step}`;
 
 /** How the checks stood when the task was marked Done, if not simply passed. */
 export function caveatOf({ checks }: Run): "no checks" | "checks waived" | null {

@@ -1,6 +1,7 @@
 /** A workflow is a graph of steps, wired by their results. A run freezes the one that it follows. */
+import type { Choices } from "./account.ts";
 import type { Settings } from "./settings.ts";
-import type { TaskOptions, TaskType } from "./task.ts";
+import type { TaskType } from "./task.ts";
 
 export type WorkType = TaskType | "goal";
 
@@ -29,6 +30,11 @@ interface Results {
 
 export type StepKind = keyof Results;
 
+/** What any other kind of step leaves in a worktree is cleared away, and never becomes part of the work. */
+export const makesWork = (kind: StepKind): boolean => kind === "agent" || kind === "command";
+
+export const isByAgent = (kind: StepKind | null): boolean => kind === "agent" || kind === "evaluate";
+
 const usualResults = ["completed", "unreported", "passed", "failed", "timeout", "tokens", "exhausted"];
 
 /** Those that the workflow's author made up for this step. */
@@ -40,7 +46,7 @@ export const templateNames = ["task", "title", "id", "criteria", "output"] as co
 
 export const placeholder = /\{\{\s*([a-z]+|kv\.[\w.-]+)\s*\}\}/g;
 
-interface StepOptions extends Pick<TaskOptions, "agent" | "profile" | "model" | "effort"> {
+interface StepOptions extends Choices {
   /** How often one run may enter it, and where to go instead after that. */
   limit?: { visits: number; otherwise: string };
   /** A template: an agent's or evaluator's instructions, a command or poll's shell text, or a gate's message. */
@@ -69,8 +75,7 @@ export interface Workflow {
   landing: Record<"stale" | "conflict" | "rejected", string>;
 }
 
-export const usesAgent = ({ steps }: Workflow): boolean =>
-  Object.values(steps).some(({ kind }) => kind === "agent" || kind === "evaluate");
+export const usesAgent = ({ steps }: Workflow): boolean => Object.values(steps).some(({ kind }) => isByAgent(kind));
 
 /** Whether it has an agent to mend what landing objects to. */
 export const canMend = ({ landing }: Workflow): boolean => !landing.conflict.startsWith("@");

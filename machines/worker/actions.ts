@@ -1,6 +1,6 @@
 /** The actions and guards of the worker's statechart. */
 import { setup } from "xstate";
-import { daemonId, effect, hostActions, workerId } from "../actions.ts";
+import { arm, daemonId, disarm, effect, hostActions, send, workerId } from "../actions.ts";
 import { listed } from "../rules/delivery.ts";
 import type { Outcome } from "../rules/process.ts";
 import { asks } from "../rules/readiness.ts";
@@ -8,6 +8,7 @@ import { pauseNeedsPerson, type Phase } from "../rules/status.ts";
 import { isBuiltIn } from "../rules/task.ts";
 import { addSpent } from "../rules/usage.ts";
 import { processName, type Work } from "../rules/work.ts";
+import { isByAgent } from "../rules/workflow.ts";
 import { accountsOf, isEvaluating, rechosen } from "./accounts.ts";
 import { needsPlace } from "./away.ts";
 import * as course from "./course.ts";
@@ -42,21 +43,20 @@ export const self = (work: Work) => workerId(work.project, work.id);
 export const guardianId = (work: Work) => `${self(work)}/${work.generation}.${processName(started(work).run)}`;
 
 export const toDaemon = (work: Work, type: string, fields: object = {}) =>
-  ({
-    type: "send",
-    params: {
-      to: daemonId,
-      event: { type, worker: self(work), agent: work.agent, portBase: work.portBase, ...fields },
-    },
-  }) as const;
+  send(daemonId, { type, worker: self(work), agent: work.agent, portBase: work.portBase, ...fields });
 
-export function askForSlot(work: Work, needsAgent: boolean) {
+export function askForSlot(work: Work) {
+  // Approved work only needs its checks again.
+  const needsAgent = !work.visit && (work.fresh || (isByAgent(atStep(work)) && !work.run?.landing));
   const [agent = null, ...fallbacks] = needsAgent ? accountsOf(work) : [];
   return toDaemon(work, "slot.wanted", { agent, fallbacks });
 }
 
-export const toProject = (work: Work, event: { type: string; [field: string]: unknown }) =>
-  ({ type: "send", params: { to: work.project, event } }) as const;
+/** An action that sends what `message` makes of the context. */
+export const sending = (message: (work: Work) => ReturnType<typeof send>) =>
+  machine.enqueueActions(({ context, enqueue }) => enqueue(message(context)));
+
+export const telling = (phase: Phase, reason: string) => sending((work) => tell(work, phase, reason));
 
 export function tell(work: Work, phase: Phase, reason: string, until: number | null = null, unmarked?: boolean) {
   const futile = phase === "blocked" && work.changed === 0 ? work.futile : null;
@@ -64,13 +64,8 @@ export function tell(work: Work, phase: Phase, reason: string, until: number | n
   const landing =
     phase === "running" && (work.next.kind === "land" || (atStep(work) === "checks" && !needsPlace(work)));
   const tampered = phase === "stopped" && work.tampered.length > 0 ? ` It has changed ${listed(work.tampered)}.` : "";
-  const event = {
-    type: "task.status",
-    task: { ...course.statusOf(work, phase, reason + tampered, until), unmarked },
-    futile,
-    landing,
-  };
-  return toProject(work, event);
+  const task = { ...course.statusOf(work, phase, reason + tampered, until), unmarked };
+  return send(work.project, { type: "task.status", task, futile, landing });
 }
 
 export const perform = <Name extends "open" | "prepare" | "measure" | "record" | "poll">(type: Name) =>
@@ -113,8 +108,7 @@ export const changeOrder = machine.assign(({ context, event }) => ({
 export const fromCurrentProcess = ({ context, event }: { context: Work; event: { process: string } }) =>
   event.process === guardianId(context);
 
-export const stopProcess = (work: Work) =>
-  ({ type: "send", params: { to: guardianId(work), event: { type: "stop" } } }) as const;
+export const stopProcess = (work: Work) => send(guardianId(work), { type: "stop" });
 
 function describeAsking(work: Work): string {
   const question = questionOf(work);
@@ -129,9 +123,9 @@ export const noteReply = machine.assign(({ context, event }) =>
 export const handOverReply = machine.enqueueActions(({ context, event, enqueue }) => {
   if (event.type !== "reply") return;
   const work = replied(context, event.thread, event.text, event.at);
-  enqueue({ type: "send", params: { to: guardianId(work), event: { type: "given", given: givenTo(work) } } });
+  enqueue(send(guardianId(work), { type: "given", given: givenTo(work) }));
   enqueue(tell(work, "running", describeAsking(work)));
-  if (!openThread(work)?.parks) enqueue({ type: "disarm", params: { name: "park" } });
+  if (!openThread(work)?.parks) enqueue(disarm("park"));
   enqueue.assign(work);
 });
 
@@ -149,12 +143,12 @@ export const takeIn = machine.enqueueActions(({ context, event, enqueue }) => {
     work = { ...work, session };
   }
   if (event.type === "process.news" && news.spent)
-    enqueue(toProject(work, { type: "task.spent", id: work.id, spent: addSpent(work.spent, news.spent) }));
+    enqueue(send(work.project, { type: "task.spent", id: work.id, spent: addSpent(work.spent, news.spent) }));
   if (news.waits !== undefined) enqueue(tell(work, "running", news.waits ?? describeStep(work)));
   if (event.type === "process.news" && work.threads !== context.threads) {
     enqueue(tell(work, "running", describeAsking(work)));
     const at = event.at + settings.parkAfter * 1_000;
-    if (openThread(work)?.parks) enqueue({ type: "arm", params: { name: "park", at, event: { type: "park" } } });
+    if (openThread(work)?.parks) enqueue(arm("park", at));
   }
   if (event.type === "process.ended") {
     const { verdict } = event.outcome;
@@ -191,11 +185,12 @@ export const pollForOrder = {
   ],
 } as const;
 
-export function unfit(work: Work, { reason, alone, at }: { reason: string; alone: boolean; at: number }): Work["next"] {
-  return alone || work.run
-    ? heldFor(reason, 4, at)
-    : { kind: "rest", phase: "paused", reason, until: at + pollEveryMs };
-}
+export const restWhileUnfit = machine.assign(({ context, event }) => {
+  if (event.type !== "unfit") return {};
+  const { reason, alone, at } = event;
+  if (alone || context.run) return { next: heldFor(reason, 4, at) };
+  return { next: { kind: "rest", phase: "paused", reason, until: at + pollEveryMs } };
+});
 
 export function inReview({ context: { next } }: { context: Work }): boolean {
   return next.kind === "wait" && next.phase === "review";

@@ -1,7 +1,7 @@
 /** Which runner a step's process has. */
 import type { Away } from "../rules/process.ts";
-import { changesOf, type Work } from "../rules/work.ts";
-import { added } from "../rules/workflow.ts";
+import { changesOf, isSettingUp, type Work } from "../rules/work.ts";
+import { added, makesWork } from "../rules/workflow.ts";
 import { stepOf, type Started } from "./steps.ts";
 
 /** The checks, and the repairs that clt adds, run where the agent ran. */
@@ -25,7 +25,7 @@ export function runnerOf(work: Work): string | null {
 }
 
 /** The same, but that the worktree's own set-up always runs here. */
-export const runnerOfProcess = (work: Started): string | null => (work.run.setup?.left.length ? null : runnerOf(work));
+export const runnerOfProcess = (work: Started): string | null => (isSettingUp(work.run) ? null : runnerOf(work));
 
 /** `inWorktree` if that is where the process would have run at home. */
 export function awayOf(work: Started, inWorktree: boolean): Away | undefined {
@@ -41,7 +41,7 @@ export function awayOf(work: Started, inWorktree: boolean): Away | undefined {
     ...(kind === "evaluate" && { shown: changesOf(work).flatMap(({ from, to }) => [from, to]) }),
     setup: run.plan.settings.setup,
     follows: run.item > 0,
-    makesWork: kind === "agent" || kind === "command",
+    makesWork: makesWork(kind),
   };
 }
 

@@ -3,7 +3,7 @@ import type { AgentSetup } from "../rules/account.ts";
 import type { Delivery, InLane } from "../rules/delivery.ts";
 import type { Phase, RunOptions, TaskStatus } from "../rules/status.ts";
 import type { Session } from "../rules/task.ts";
-import { treeOf, type Halt, type Plan, type Run, type Work } from "../rules/work.ts";
+import { followsNamed, treeOf, type Halt, type Plan, type Run, type Work } from "../rules/work.ts";
 import { engage, isEvaluating, rechosen } from "./accounts.ts";
 import { briefings } from "./prompt.ts";
 import { areChecksDue, atGate, follow, goTo, onward, started, stepOf, waitAs, withRun, type Started } from "./steps.ts";
@@ -207,7 +207,7 @@ export function opened(
   };
   if (!plan) {
     // Work that has changed nothing yet is given the latest tip.
-    const isMoved = before.run?.plan.workflow.name !== undefined && worktree?.patch.to !== before.delivery?.patch.to;
+    const isMoved = followsNamed(before.run) && worktree?.patch.to !== before.delivery?.patch.to;
     const again = withRun(started(work), { setup: null, ...(isMoved && { unchecked: true }) });
     if (work.visit) return again;
     const atAgent =
@@ -269,7 +269,7 @@ function pastGate(work: Started, at: number): Started {
 }
 
 function goOn(before: Started, sameTree: boolean, at: number): Started {
-  const isNamed = before.run.plan.workflow.name !== undefined;
+  const isNamed = followsNamed(before.run);
   const work = isNamed && !sameTree && !before.delivery ? withRun(before, { unchecked: true }) : before;
   if (work.run.gate) return pastGate(work, at);
   if (work.run.landing || (work.run.approved && (isNamed || (work.run.checks && sameTree))))

@@ -1,8 +1,8 @@
 /** The process that a task's step needs. */
 import { accountOf } from "../rules/account.ts";
 import type { Job, ProcessSpec } from "../rules/process.ts";
-import { processName } from "../rules/work.ts";
-import { added, ownResults } from "../rules/workflow.ts";
+import { isSettingUp, processName } from "../rules/work.ts";
+import { added, isByAgent, makesWork, ownResults } from "../rules/workflow.ts";
 import { nameOf } from "./accounts.ts";
 import { awayOf, runnerOfProcess } from "./away.ts";
 import { promptFor } from "./prompt.ts";
@@ -10,7 +10,7 @@ import { commandsOf, stepOf, type Started } from "./steps.ts";
 import { asCommand } from "./templates.ts";
 import { givenTo } from "./threads.ts";
 
-export const isVisited = ({ visit, run }: Started): boolean => visit?.stage === "open" && !run.setup?.left.length;
+export const isVisited = ({ visit, run }: Started): boolean => visit?.stage === "open" && !isSettingUp(run);
 
 function jobOf(work: Started): Job {
   const { run, session, title } = work;
@@ -26,7 +26,7 @@ function jobOf(work: Started): Job {
         : { ...asCommand(work, text), title: text, results: ownResults(stepOf(run)) }),
       terminal,
     };
-  if (kind !== "agent" && kind !== "evaluate") return { kind: "check", command };
+  if (!isByAgent(kind)) return { kind: "check", command };
   const { agent, model, effort, access, writable } = run.plan.settings;
   const judges = kind === "evaluate";
   return {
@@ -44,17 +44,19 @@ function jobOf(work: Started): Job {
 /** How long its step may still take, where the step itself has a limit. */
 export function stepTimeLeftMs({ run }: Started): number {
   const { timeoutMs = Infinity } = stepOf(run);
-  return run.setup?.left.length ? Infinity : timeoutMs - (run.entered?.awakeMs ?? 0);
+  return isSettingUp(run) ? Infinity : timeoutMs - (run.entered?.awakeMs ?? 0);
 }
+
+export const runTimeLeftMs = ({ run: { plan, awakeMs } }: Started): number =>
+  plan.settings.runTimeout > 0 ? plan.settings.runTimeout * 1_000 - awakeMs : Infinity;
 
 export function processSpec(work: Started): ProcessSpec {
   const { root, id, generation, order, run } = work;
   const { kind, terminal } = stepOf(run);
-  const { stallTimeout, runTimeout } = run.plan.settings;
-  const timeLeftMs = Math.min(runTimeout > 0 ? runTimeout * 1_000 - run.awakeMs : Infinity, stepTimeLeftMs(work));
+  const { stallTimeout } = run.plan.settings;
+  const timeLeftMs = Math.min(runTimeLeftMs(work), stepTimeLeftMs(work));
   const job = jobOf(work);
-  const makesWork = job.kind !== "check" && (kind === "agent" || kind === "command");
-  const folder = makesWork && work.placement.inPlace ? null : work.delivery?.folder;
+  const folder = job.kind !== "check" && makesWork(kind) && work.placement.inPlace ? null : work.delivery?.folder;
   const given = givenTo(work);
   const away = awayOf(work, !!folder);
   return {
@@ -65,7 +67,7 @@ export function processSpec(work: Started): ProcessSpec {
     order,
     job,
     tree: folder ? { folder } : kind === "baseline" ? "base" : "checkout",
-    directory: run.setup?.left.length ? "." : run.plan.directory,
+    directory: isSettingUp(run) ? "." : run.plan.directory,
     portBase: work.portBase,
     // A person may sit and think for as long as they like.
     stallMs: stallTimeout > 0 && !isVisited(work) && !terminal ? stallTimeout * 1_000 : null,

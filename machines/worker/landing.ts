@@ -23,7 +23,7 @@ export interface Measurement {
   named?: string[];
 }
 
-export const withDelivery = <W extends Work>(work: W, patch: Partial<Delivery>): W => ({
+const withDelivery = <W extends Work>(work: W, patch: Partial<Delivery>): W => ({
   ...work,
   delivery: { ...delivering(work).delivery, ...patch },
 });

@@ -1,6 +1,7 @@
 /** One started task: takes it through its workflow, run after run, and waits for a person when it must. */
 import { assign, enqueueActions } from "xstate";
-import { delivering } from "../rules/work.ts";
+import { arm, disarm, send } from "../actions.ts";
+import { delivering, followsNamed, isSettingUp } from "../rules/work.ts";
 import { engage } from "./accounts.ts";
 import {
   askForSlot,
@@ -24,13 +25,14 @@ import {
   pollEveryMs,
   pollForOrder,
   restUntilPauseEnds,
+  restWhileUnfit,
   self,
+  sending,
   stopProcess,
   takeIn,
   tell,
+  telling,
   toDaemon,
-  toProject,
-  unfit,
   wakeForVisit,
   withReview,
 } from "./actions.ts";
@@ -40,6 +42,8 @@ import { describeStep, processSpec } from "./jobs.ts";
 import { started, waitAs, withRun } from "./steps.ts";
 import { isParked, openThread, parked, replied } from "./threads.ts";
 import * as visit from "./visit.ts";
+
+const takeSlot = sending((work) => toDaemon(work, "slot.taken"));
 
 export const workerMachine = machine.createMachine({
   id: "worker",
@@ -58,23 +62,16 @@ export const workerMachine = machine.createMachine({
         { guard: ({ context }) => context.run === null && context.next.kind === "step", target: "admitting" },
         {
           guard: ({ context }) => atStep(context) !== null && atStep(context) !== "subtasks",
-          actions: enqueueActions(({ context, enqueue }) => enqueue(toDaemon(context, "slot.taken"))),
+          actions: takeSlot,
           target: "running",
         },
-        {
-          guard: nextIs("land"),
-          actions: enqueueActions(({ context, enqueue }) => enqueue(toDaemon(context, "slot.taken"))),
-          target: "inMergeQueue",
-        },
+        { guard: nextIs("land"), actions: takeSlot, target: "inMergeQueue" },
         { target: "routing" },
       ],
     },
 
     queued: {
-      entry: enqueueActions(({ context, enqueue }) => {
-        enqueue.assign({ next: { kind: "step" } });
-        enqueue(tell(context, "queued", "It waits for its turn."));
-      }),
+      entry: [telling("queued", "It waits for its turn."), assign({ next: { kind: "step" } })],
       on: {
         turn: { target: "admitting", actions: assign(({ event }) => ({ worktree: event.worktree })) },
         halt: haltNow,
@@ -82,22 +79,13 @@ export const workerMachine = machine.createMachine({
     },
 
     admitting: {
-      entry: enqueueActions(({ context, enqueue }) => {
-        // Approved work only needs its checks again.
-        const needsAgent =
-          context.fresh || (["agent", "evaluate"].includes(atStep(context) ?? "") && !context.run?.landing);
-        enqueue(askForSlot(context, needsAgent && !context.visit));
-      }),
+      entry: sending(askForSlot),
       on: {
         "slot.granted": {
           target: "opening",
           actions: assign(({ context, event }) => ({ portBase: event.portBase, agent: event.agent ?? context.agent })),
         },
-        "slot.delayed": {
-          actions: enqueueActions(({ context, enqueue }) =>
-            enqueue(tell(context, "waiting", "It waits for a free job slot.")),
-          ),
-        },
+        "slot.delayed": { actions: telling("waiting", "It waits for a free job slot.") },
         "slot.denied": { target: "routing", actions: restUntilPauseEnds },
         halt: haltNow,
       },
@@ -107,7 +95,7 @@ export const workerMachine = machine.createMachine({
       entry: perform("open"),
       on: {
         opened: { target: "routing", actions: assign(({ context, event }) => course.opened(context, event, event.at)) },
-        unfit: { target: "routing", actions: assign(({ context, event }) => ({ next: unfit(context, event) })) },
+        unfit: { target: "routing", actions: restWhileUnfit },
         taken: haltNow,
       },
     },
@@ -135,7 +123,7 @@ export const workerMachine = machine.createMachine({
           actions: assign(({ context }) => visit.begun(context)),
         },
         {
-          guard: ({ context }) => context.run?.plan.workflow.name !== undefined && mustResolve(context),
+          guard: ({ context }) => followsNamed(context.run) && mustResolve(context),
           actions: assign(({ context }) => resolving(context, context.run?.processes.at(-1)?.at ?? 0)),
         },
         {
@@ -161,9 +149,9 @@ export const workerMachine = machine.createMachine({
       entry: enqueueActions(({ context, event, enqueue }) => {
         if (event.type !== "unfit") return;
         enqueue(tell(context, "running", event.reason));
-        enqueue({ type: "arm", params: { name: "measure", at: event.at + measureAgainMs, event: { type: "poll" } } });
+        enqueue(arm("measure", event.at + measureAgainMs, "poll"));
       }),
-      exit: { type: "disarm", params: { name: "measure" } },
+      exit: disarm("measure"),
       always: {
         guard: ({ context }) => context.halt !== null,
         target: "routing",
@@ -180,7 +168,7 @@ export const workerMachine = machine.createMachine({
           { guard: nextIs("land"), target: "inMergeQueue" },
           { target: "running" },
         ],
-        unfit: { target: "routing", actions: assign(({ context, event }) => ({ next: unfit(context, event) })) },
+        unfit: { target: "routing", actions: restWhileUnfit },
         needsSetup: {
           target: "routing",
           actions: assign(({ context, event }) =>
@@ -201,11 +189,9 @@ export const workerMachine = machine.createMachine({
         });
         enqueue(tell(work, "running", describeStep(work)));
       }),
-      exit: enqueueActions(
-        ({ context, enqueue }) => context.threads && enqueue({ type: "disarm", params: { name: "park" } }),
-      ),
+      exit: enqueueActions(({ context, enqueue }) => context.threads && enqueue(disarm("park"))),
       on: {
-        halt: { actions: [noteHalt, enqueueActions(({ context, enqueue }) => enqueue(stopProcess(context)))] },
+        halt: { actions: [noteHalt, sending(stopProcess)] },
         reply: { actions: handOverReply },
         park: {
           guard: ({ context }) => !!openThread(context) && !context.visit,
@@ -219,16 +205,12 @@ export const workerMachine = machine.createMachine({
           actions: enqueueActions(({ context, enqueue }) => {
             enqueue(noteVisit);
             // Set-up would only have to run again.
-            if (!context.run?.setup?.left.length) enqueue(stopProcess(context));
+            if (!isSettingUp(context.run)) enqueue(stopProcess(context));
           }),
         },
         "process.news": { guard: fromCurrentProcess, actions: takeIn },
         "process.ended": [
-          {
-            guard: isTurnedAway,
-            target: "turnedAway",
-            actions: takeIn,
-          },
+          { guard: isTurnedAway, target: "turnedAway", actions: takeIn },
           { guard: fromCurrentProcess, target: "routing", actions: takeIn },
         ],
       },
@@ -249,18 +231,16 @@ export const workerMachine = machine.createMachine({
     },
 
     inMergeQueue: {
-      entry: enqueueActions(({ context, enqueue }) => {
-        enqueue(tell(context, "running", "Landing."));
-        enqueue(toProject(context, { type: "landing.wanted", id: context.id }));
-      }),
+      entry: [
+        telling("running", "Landing."),
+        sending(({ project, id }) => send(project, { type: "landing.wanted", id })),
+      ],
       on: { "landing.granted": "landing", halt: haltNow },
     },
 
     /** A halt waits for the answer: the finalizer looks for a person's request itself, just before it acts. */
     landing: {
-      entry: enqueueActions(({ context, enqueue }) =>
-        enqueue(toProject(context, { type: "landing.begun", work: context })),
-      ),
+      entry: sending((work) => send(work.project, { type: "landing.begun", work })),
       on: {
         "landing.answered": {
           target: "routing",
@@ -314,10 +294,10 @@ export const workerMachine = machine.createMachine({
       entry: enqueueActions(({ context, enqueue }) => {
         const { next } = context;
         if (next.kind !== "rest") return;
-        enqueue({ type: "arm", params: { name: "rest", at: next.until, event: { type: "wake" } } });
+        enqueue(arm("rest", next.until, "wake"));
         enqueue(tell(context, next.phase, next.reason, next.until));
       }),
-      exit: { type: "disarm", params: { name: "rest" } },
+      exit: disarm("rest"),
       on: {
         attach: wakeForVisit,
         wake: { target: "queued", actions: changeOrder },
@@ -331,9 +311,7 @@ export const workerMachine = machine.createMachine({
     },
 
     subtasks: {
-      entry: enqueueActions(({ context, enqueue }) =>
-        enqueue(tell(context, "subtasks", "Its subtasks are not all done.")),
-      ),
+      entry: telling("subtasks", "Its subtasks are not all done."),
       on: { "subtasks.done": "queued", halt: haltNow },
     },
 
@@ -345,10 +323,9 @@ export const workerMachine = machine.createMachine({
         if (next.kind === "wait") enqueue(tell(context, next.phase, next.reason, next.until, unmarked));
         // A restored worker has no event to tell the time by, and so asks at once.
         const at = "at" in event ? event.at + pollEveryMs : 0;
-        if (course.awaitsMerge(context))
-          enqueue({ type: "arm", params: { name: "poll", at, event: { type: "poll" } } });
+        if (course.awaitsMerge(context)) enqueue(arm("poll", at));
       }),
-      exit: { type: "disarm", params: { name: "poll" } },
+      exit: disarm("poll"),
       on: {
         attach: wakeForVisit,
         poll: { actions: perform("poll") },
@@ -407,12 +384,7 @@ export const workerMachine = machine.createMachine({
     decided: {
       always: [
         { guard: nextIs("step"), target: "queued" },
-        {
-          target: "routing",
-          actions: enqueueActions(({ context, enqueue }) =>
-            enqueue(tell(context, "queued", "Recording the decision.")),
-          ),
-        },
+        { target: "routing", actions: telling("queued", "Recording the decision.") },
       ],
     },
 

@@ -2,12 +2,13 @@
 import { describeEnd, succeeded, type Outcome } from "../rules/process.ts";
 import { labelled, readJudgement, readReport } from "../rules/report.ts";
 import { addSpent, merged } from "../rules/usage.ts";
-import { processName, treeOf } from "../rules/work.ts";
-import { ownResults } from "../rules/workflow.ts";
+import { followsNamed, isSettingUp, processName, treeOf, type Run } from "../rules/work.ts";
+import { isByAgent, makesWork, ownResults } from "../rules/workflow.ts";
 import { runnerOfProcess } from "./away.ts";
-import { isVisited, stepTimeLeftMs } from "./jobs.ts";
+import { isVisited, runTimeLeftMs, stepTimeLeftMs } from "./jobs.ts";
 import { briefings, isOpenEnded } from "./prompt.ts";
 import {
+  attemptsSpent,
   checked,
   commandsOf,
   doubling,
@@ -15,7 +16,6 @@ import {
   goTo,
   lapsed,
   resumable,
-  spent,
   stepOf,
   waitAs,
   withRun,
@@ -30,7 +30,7 @@ function recorded(work: Started, outcome: Outcome, awakeMs: number, at: number):
   const { end, cut, used, spent, recap, kv } = outcome;
   const [own, last] = [{ name: processName(run), step: run.step, end, cut, at }, run.processes.at(-1)];
   const repeats = stepOf(run).kind === "poll" && last?.step === run.step;
-  const settingUp = !!run.setup?.left.length;
+  const settingUp = isSettingUp(run);
   const countedMs = isVisited(work) ? 0 : awakeMs;
   const { entered = { at, awakeMs: 0, tokens: 0 } } = run;
   return withRun(
@@ -59,10 +59,9 @@ function recorded(work: Started, outcome: Outcome, awakeMs: number, at: number):
 export function afterProcess(before: Started, outcome: Outcome, awakeMs: number, at: number): Started {
   const { run } = before;
   const { kind } = stepOf(run);
-  const settingUp = !!run.setup?.left.length;
+  const settingUp = isSettingUp(run);
   const work = recorded(before, outcome, awakeMs, at);
-  // What any other step leaves in a worktree is cleared away, and never becomes part of the work.
-  work.unmeasured ||= !settingUp && kind !== "baseline" && (kind === "agent" || kind === "command" || !work.delivery);
+  work.unmeasured ||= !settingUp && kind !== "baseline" && (makesWork(kind) || !work.delivery);
   const runner = runnerOfProcess(before);
   if (runner !== null) work.box = runner;
   if (work.visit && isVisited(before)) return afterVisit(work, work.visit, outcome);
@@ -80,11 +79,10 @@ export function afterProcess(before: Started, outcome: Outcome, awakeMs: number,
     return run.parking ? parked(stopped) : { ...stopped, halt: { kind: "stop" } };
   }
   if (settingUp) return afterSetup(work, outcome, at);
-  const { runTimeout } = run.plan.settings;
-  const stepRanOut = stepTimeLeftMs(before) <= (runTimeout > 0 ? runTimeout * 1_000 - run.awakeMs : Number.MAX_VALUE);
+  const stepRanOut = stepTimeLeftMs(before) <= Math.min(runTimeLeftMs(before), Number.MAX_VALUE);
   if (outcome.cut === "timeout" && !gaveResult && stepRanOut)
     return follow(dropped(work), "timeout", at, tookTooLong(work));
-  if (kind === "agent" || kind === "evaluate") return afterAgent(work, outcome, at);
+  if (isByAgent(kind)) return afterAgent(work, outcome, at);
   if (kind === "checks") return afterCheck(work, outcome, at);
   if (kind === "baseline") return afterBaseline(work, outcome, at);
   return afterCommand(dropped(work), outcome, at);
@@ -95,6 +93,9 @@ const tookTooLong = ({ run }: Started): string => `The step ${run.step} went pas
 /** Only a name that the step has a wire for counts: many a program prints such a line of its own. */
 const ownResult = ({ run }: Started, text: string): string | undefined =>
   labelled(text, "RESULT").findLast((name) => ownResults(stepOf(run)).includes(name));
+
+/** Only a named workflow has a later step that could refer to it. */
+const asOutput = (run: Run, output: string) => (followsNamed(run) ? { output } : {});
 
 function afterCommand(before: Started, outcome: Outcome, at: number): Started {
   const { step, entered } = before.run;
@@ -181,8 +182,7 @@ function afterMessage(before: Started, message: string, at: number): Started {
   const work = { ...before, delivery: delivery && { ...delivery, subject, named } };
   const report = readReport(message) ?? (run.blocker === null ? null : { kind: "BLOCKED", text: run.blocker });
   const text = report?.text || "It gave no detail.";
-  // Only a named workflow has a later step that could refer to it.
-  const output = run.plan.workflow.name === undefined ? {} : { output: message };
+  const output = asOutput(run, message);
   if (report?.kind === "COMPLETED")
     return follow(
       withRun(dropped(work), { report: text, blocker: null, ...output }),
@@ -197,7 +197,7 @@ function afterMessage(before: Started, message: string, at: number): Started {
     const next =
       attempts < budget
         ? waitAs("blocked", text, at + doubling(recheck, attempts))
-        : waitAs("blocked", `${text} ${spent(attempts)}`);
+        : waitAs("blocked", `${text} ${attemptsSpent(attempts)}`);
     return { ...resumable(work), attempts, next, briefing: { blocker: briefings.blocker(text) } };
   }
   if (isOpenEnded(run.plan) && run.goalTurns < run.plan.settings.goalTurns) {
@@ -224,10 +224,9 @@ function afterFailedCheck(before: Started, command: string, outcome: Outcome, at
   if (outcome.cut === "timeout")
     return goTo(work, run.plan.type === "agent" && !run.approved ? "@retry" : "@block", at, cause);
   const briefing = { ...work.briefing, check: briefings.check(failed.command, failed.how, outcome.tail) };
-  const output = run.plan.workflow.name === undefined ? {} : { output: outcome.tail };
   const found = withRun(
     { ...work, briefing },
-    { checks: { result: "failed", failed }, unchecked: false, approved: false, ...output },
+    { checks: { result: "failed", failed }, unchecked: false, approved: false, ...asOutput(run, outcome.tail) },
   );
   if (run.approved) return goTo(found, "@review", at, `The files changed while it waited. ${cause}`);
 

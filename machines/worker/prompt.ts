@@ -29,17 +29,19 @@ function committing({ settings }: Plan, { git, inPlace }: Placement): string | f
     "You are in a worktree of your own, which may be another folder than last time. All that you change there is committed for you, except files that Git ignores, which the checks will not see either.";
   const subject =
     "You may propose the commit's subject, in the style of this repository, on a line above your report:\n\nSUBJECT: <subject>";
-  return (
-    git !== "off" &&
-    ["# The commit", inPlace ? naming : where, settings.commitMessage.includes("{subject}") && subject]
-      .filter(Boolean)
-      .join("\n\n")
-  );
+  const proposes = settings.commitMessage.includes("{subject}");
+  return git !== "off" && joined(["# The commit", inPlace ? naming : where, proposes && subject]);
 }
 
 const briefingOrder = ["earlier", "interrupted", "blocker", "person", "check", "goOn"] as const;
 
 const list = (items: readonly string[]): string => items.map((item) => `- ${item}`).join("\n");
+
+const indented = (text: string): string => text.replace(/^/gm, "    ");
+
+const criteriaOf = ({ criteria }: Plan) => criteria.length > 0 && `# Acceptance criteria\n\n${list(criteria)}`;
+
+const joined = (sections: (string | false | undefined)[]): string => sections.filter(Boolean).join("\n\n");
 
 /** Every line of outside text is quoted, so none can pass for a section of the prompt. */
 function presented({ source }: Plan, text: string): string {
@@ -71,15 +73,13 @@ function evaluation(work: Work & { run: Run }, instructions: string | false): st
     diffs.length > 0
       ? `It is in the working directory. To see it:\n\n${diffs.join("\n")}`
       : "Whatever was done is in the working directory.";
-  const criteria = plan.criteria.length > 0 && `# Acceptance criteria\n\n${list(plan.criteria)}`;
-  const sections = [
+  return joined([
     `# Task to evaluate\n\n${presented(plan, plan.body)}`,
-    criteria,
+    criteriaOf(plan),
     `# The change\n\n${change}`,
     instructions,
     howToJudge,
-  ];
-  return `${sections.filter(Boolean).join("\n\n")}\n`;
+  ]);
 }
 
 /** Each prompt stands alone, because a session that was killed early may have lost the one before. */
@@ -88,37 +88,34 @@ export function promptFor(work: Work & { run: Run }): string {
   const { plan } = run;
   const step = plan.workflow.steps[run.step];
   const instructions = step?.text !== undefined && `# This step\n\n${asText(work, step.text).trim()}`;
-  if (step?.kind === "evaluate") return evaluation(work, instructions);
+  if (step?.kind === "evaluate") return `${evaluation(work, instructions)}\n`;
   const results = step ? ownResults(step) : [];
   const { verify } = plan.settings;
   const situation = briefingOrder.flatMap((key) => briefing[key] ?? []);
-  return (
-    [
-      `# Task\n\n${presented(plan, isOpenEnded(plan) ? plan.text.replace(/\/goal\s+/, "") : plan.text)}`,
-      plan.goal !== null && `It is one step of the goal "${plan.goal}".`,
-      isOpenEnded(plan) && "This is a long-running objective. Keep working until it is met, and report only then.",
-      plan.criteria.length > 0 && `# Acceptance criteria\n\n${list(plan.criteria)}`,
-      instructions,
-      plan.memory?.handoff,
-      situation.length > 0 && `# Where things stand\n\n${situation.join("\n\n")}`,
-      verify.length > 0 &&
-        `# Checks\n\nThese run when you finish, and must pass. Do not weaken them or their configuration.\n\n${list(verify)}`,
-      rules,
-      committing(plan, placement),
-      results.length > 0 &&
-        `# The result\n\nIf one of these fits, give it on a line of its own above your report:\n\n${results.map((name) => `RESULT: ${name}`).join("\n")}`,
-      howToReport,
-    ]
-      .filter(Boolean)
-      .join("\n\n") + "\n"
-  );
+  const sections = [
+    `# Task\n\n${presented(plan, isOpenEnded(plan) ? plan.text.replace(/\/goal\s+/, "") : plan.text)}`,
+    plan.goal !== null && `It is one step of the goal "${plan.goal}".`,
+    isOpenEnded(plan) && "This is a long-running objective. Keep working until it is met, and report only then.",
+    criteriaOf(plan),
+    instructions,
+    plan.memory?.handoff,
+    situation.length > 0 && `# Where things stand\n\n${situation.join("\n\n")}`,
+    verify.length > 0 &&
+      `# Checks\n\nThese run when you finish, and must pass. Do not weaken them or their configuration.\n\n${list(verify)}`,
+    rules,
+    committing(plan, placement),
+    results.length > 0 &&
+      `# The result\n\nIf one of these fits, give it on a line of its own above your report:\n\n${results.map((name) => `RESULT: ${name}`).join("\n")}`,
+    howToReport,
+  ];
+  return `${joined(sections)}\n`;
 }
 
 export const briefings = {
   earlier: ({ run, recap }: Work) =>
     "An earlier session worked on this task, but it cannot be resumed. Its changes are still in the working " +
     `directory, so look at them before you start.${run?.report ? ` It last reported: ${run.report}` : ""}` +
-    (recap ? `\nThe last things that it said and did:\n\n${recap.replace(/^/gm, "    ")}` : ""),
+    (recap ? `\nThe last things that it said and did:\n\n${indented(recap)}` : ""),
   interrupted: (cause: string) =>
     `The last attempt did not finish. ${cause} Look at what is already done, and go on from there.`,
   blocker: (blocker: string) =>
@@ -127,16 +124,16 @@ export const briefings = {
   answered: (message: string) => `A person says:\n\n${message}`,
   replied: (question: string, reply: string) => `You asked: ${question}\nA person replies:\n\n${reply}`,
   evaluated: (findings: string) =>
-    `An evaluator has judged the work, and failed it. Put right what it found:\n\n${findings.replace(/^/gm, "    ")}`,
+    `An evaluator has judged the work, and failed it. Put right what it found:\n\n${indented(findings)}`,
   step: (name: string, how: string, tail: string) =>
-    `The step ${name} ${how}. The end of its output:\n\n${tail.replace(/^/gm, "    ")}`,
+    `The step ${name} ${how}. The end of its output:\n\n${indented(tail)}`,
   check: (command: string, how: string, tail: string) =>
-    `The check \`${command}\` ${how}. Find the cause and fix it. The end of its output:\n\n${tail.replace(/^/gm, "    ")}`,
+    `The check \`${command}\` ${how}. Find the cause and fix it. The end of its output:\n\n${indented(tail)}`,
   conflict: (files: readonly string[]) =>
     "Other work has landed, and yours has been moved on top of it. These files conflict. Edit them so that both " +
     `changes hold and no conflict marker is left:\n\n${list(files)}`,
   rejectedByHook: (output: string) =>
-    `A Git hook refused the commit of your work. Fix what it asks for, or propose another subject. It said:\n\n${output.replace(/^/gm, "    ")}`,
+    `A Git hook refused the commit of your work. Fix what it asks for, or propose another subject. It said:\n\n${indented(output)}`,
   visited:
     "A person has been in this session, and may have changed files. Take what they said as part of the task, and finish it.",
   goOn: "You stopped without a report. Go on towards the objective.",

@@ -1,5 +1,5 @@
 import type { InLane } from "../rules/delivery.ts";
-import { treeOf, type Run } from "../rules/work.ts";
+import { followsNamed, treeOf, type Run } from "../rules/work.ts";
 import { added, type StepKind } from "../rules/workflow.ts";
 import { stepOf, waitAs, withRun, type Started } from "./steps.ts";
 
@@ -11,7 +11,7 @@ const tampering = (what: readonly string[]): string =>
 /** A workflow's commands run as the person, so none runs after an agent's tampering until they have seen that. */
 export function heldForTampering(work: Started): Started {
   const { tampered, run, next } = work;
-  if (tampered.length === 0 || run.seen || run.left || run.plan.workflow.name === undefined || work.visit) return work;
+  if (tampered.length === 0 || run.seen || run.left || !followsNamed(run) || work.visit) return work;
   const { kind } = stepOf(run);
   const told = tampering(tampered);
   if (next.kind === "step" && (kind === "command" || kind === "poll")) {

@@ -1,7 +1,7 @@
 /** Walks a workflow: where each result leads. */
 import { accountOf } from "../rules/account.ts";
-import { treeOf, type Checks, type Next, type Run, type Work } from "../rules/work.ts";
-import { added, type Exit, type Step, type StepKind } from "../rules/workflow.ts";
+import { followsNamed, treeOf, type Checks, type Next, type Run, type Work } from "../rules/work.ts";
+import { added, isByAgent, makesWork, type Exit, type Step, type StepKind } from "../rules/workflow.ts";
 import { engage } from "./accounts.ts";
 import { briefings, promptFor } from "./prompt.ts";
 import { asText, unset } from "./templates.ts";
@@ -52,7 +52,7 @@ export function commandsOf({ run, delivery }: Started): readonly string[] {
 
 /** Whether a step of this kind can leave files that the checks have not seen. A worktree is cleared after the rest. */
 function changesFiles(kind: StepKind, { delivery, run }: Started): boolean {
-  if (kind === "agent" || kind === "command") return true;
+  if (makesWork(kind)) return true;
   return !delivery && (kind === "poll" || (kind === "evaluate" && run.plan.settings.access === "full"));
 }
 
@@ -84,7 +84,7 @@ function obstacle(work: Started): string | null {
   const { kind, text } = stepOf(work.run);
   const missing = unset(work, text);
   if (missing) return `The step ${work.run.step} needs {{${missing}}}, which no step has set.`;
-  const isTooLong = (kind === "agent" || kind === "evaluate") && promptFor(work).length > promptCharactersMax;
+  const isTooLong = isByAgent(kind) && promptFor(work).length > promptCharactersMax;
   return isTooLong ? "Its prompt would pass the limit of 1,000,000 characters. Move some of its text to a file." : null;
 }
 
@@ -96,8 +96,7 @@ export function goTo(work: Started, target: string, at: number, cause = ""): Sta
   const visits = (run.visits[target] ?? 0) + 1;
   const step = stepOf({ ...run, step: target });
   if (step.limit && visits > step.limit.visits) {
-    const spent =
-      run.plan.workflow.name === undefined ? "" : ` The step ${target} has had all its ${step.limit.visits} rounds.`;
+    const spent = followsNamed(run) ? ` The step ${target} has had all its ${step.limit.visits} rounds.` : "";
     return goTo(noted(work, target, "exhausted", at), step.limit.otherwise, at, (cause + spent).trim());
   }
   const entered = withRun(placedAt(work, target, at), { visits: { ...run.visits, [target]: visits } });
@@ -106,7 +105,7 @@ export function goTo(work: Started, target: string, at: number, cause = ""): Sta
   if (step.kind === "gate") return atGate(entered);
   if (step.kind === "checks" && run.plan.settings.verify.length === 0) return checked(entered, { result: "none" }, at);
   if (step.kind === "baseline" && treeOf(work) === null) return follow(entered, "passesThere", at, cause);
-  if ((step.kind !== "agent" && step.kind !== "evaluate") || work.visit) return entered;
+  if (!isByAgent(step.kind) || work.visit) return entered;
   // The first process has the account that was granted with the slot. After that, the session's has first claim.
   if (step.kind === "evaluate") return engage(entered, null);
   return engage(entered, run.processes.length > 0 && work.using ? accountOf(work.using) : work.agent);
@@ -118,14 +117,14 @@ const noted = (work: Started, step: string, result: string, at: number): Started
 export const checked = (work: Started, checks: Checks, at: number): Started =>
   follow(withRun(work, { checks, unchecked: false }), "passed", at);
 
-export const wireFor = ({ on }: Step, result: string): string | undefined =>
+const wireFor = ({ on }: Step, result: string): string | undefined =>
   Object.hasOwn(on, result) ? on[result] : undefined;
 
 export function follow(work: Started, result: string, at: number, cause = ""): Started {
   const { run } = work;
   const target = wireFor(stepOf(run), result) ?? (result === "timeout" || result === "tokens" ? "@block" : undefined);
   if (target === undefined) throw new Error(`Step "${run.step}" has no wire for "${result}"`);
-  const why = cause || (run.plan.workflow.name === undefined ? "" : `The step ${run.step} gave the result ${result}.`);
+  const why = cause || (followsNamed(run) ? `The step ${run.step} gave the result ${result}.` : "");
   const next = goTo(noted(work, run.step, result, at), target, at, why);
   // A workflow that asks for another try means all of itself.
   return target === "@retry" ? { ...next, from: undefined } : next;
@@ -135,15 +134,14 @@ export function follow(work: Started, result: string, at: number, cause = ""): S
 export const resumable = (work: Started): Started => ({
   ...work,
   fresh: true,
-  from: work.run.plan.workflow.name === undefined ? undefined : work.run.step,
+  from: followsNamed(work.run) ? work.run.step : undefined,
 });
 
 /** However a workflow is wired, nothing lands that the checks have not seen, unless a person has waived them. */
-export function areChecksDue({ run: { plan, unchecked, checks, approved }, delivery }: Started): boolean {
+export function areChecksDue({ run, delivery }: Started): boolean {
+  const { plan, unchecked, checks, approved } = run;
   if (plan.type === "gate" || delivery?.landed) return false;
-  return (
-    !!unchecked || (plan.workflow.name !== undefined && (checks === null || (checks.result === "failed" && !approved)))
-  );
+  return !!unchecked || (followsNamed(run) && (checks === null || (checks.result === "failed" && !approved)));
 }
 
 /** The step of the workflow's own that would have followed had this one gone well. */
@@ -161,7 +159,7 @@ function whatApprovalDoes({ id, run }: Started): string {
 }
 
 function exit(before: Started, to: Exit, at: number, cause: string): Started {
-  const leaves = before.run.plan.workflow.name !== undefined && (to === "@land" || to === "@review");
+  const leaves = followsNamed(before.run) && (to === "@land" || to === "@review");
   const work = leaves ? withRun(before, { left: { by: to, cause } }) : before;
   switch (to) {
     case "@land":
@@ -181,12 +179,12 @@ function exit(before: Started, to: Exit, at: number, cause: string): Started {
       const attempts = work.attempts + 1;
       const briefing = { ...work.briefing, interrupted: briefings.interrupted(cause) };
       const failed = { ...resumable(work), attempts, briefing, futile: cause };
-      if (attempts >= budget) return { ...failed, next: waitAs("blocked", `${cause} ${spent(attempts)}`) };
+      if (attempts >= budget) return { ...failed, next: waitAs("blocked", `${cause} ${attemptsSpent(attempts)}`) };
       const reason = `${cause} Attempt ${attempts + 1} of ${budget} comes next.`;
       return { ...failed, next: { kind: "rest", phase: "resting", reason, until: at + doubling(backoff, attempts) } };
     }
   }
 }
 
-export const spent = (attempts: number) =>
+export const attemptsSpent = (attempts: number) =>
   attempts === 1 ? "Its one attempt is spent." : `All ${attempts} attempts are spent.`;
