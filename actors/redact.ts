@@ -30,12 +30,15 @@ const spellingsOf = (value: string): string[] => [
   ...value.split(/\s*\n\s*/).filter((line) => line.length >= lineLengthMin && !line.startsWith("-----")),
 ];
 
+/** Masking one that is part of another first would leave the rest of that one showing. */
+const longestFirst = (secrets: string[]): string[] => [...new Set(secrets)].sort((a, b) => b.length - a.length);
+
 function secretsIn(envs: Env | Env[]): string[] {
   const values = [envs]
     .flat()
     .flatMap((env) => secretNames(env).map((name) => env[name]?.trim() ?? ""))
     .filter(({ length }) => length >= secretLengthMin);
-  return [...new Set(values.flatMap(spellingsOf))].sort((a, b) => b.length - a.length);
+  return longestFirst(values.flatMap(spellingsOf));
 }
 
 const digestOf = (salt: string, text: string): string =>
@@ -63,12 +66,13 @@ function findTraced(text: string, { length, sum, salt, digest }: Trace): string 
 
 /** Masks what looks like a credential, and every secret that is in `env` or traced. */
 export function redactor(env: Env | Env[], traces: readonly Trace[] = []): Redact {
-  const secrets = secretsIn(env);
+  let secrets = secretsIn(env);
   let unknown = traces.filter(({ salt, digest }) => !secrets.some((secret) => digestOf(salt, secret) === digest));
   const maskKnown = (text: string) => {
     unknown = unknown.filter((trace) => {
       const secret = findTraced(text, trace);
-      return secret === null || !secrets.push(secret);
+      if (secret !== null) secrets = longestFirst([...secrets, secret]);
+      return secret === null;
     });
     return secrets.reduce((rest, secret) => rest.replaceAll(secret, mask), text);
   };

@@ -62,6 +62,12 @@ test("a variable's value is masked in a URL, in colour and line by line, also by
       expect(mask(text)).toBe("[redacted]");
 });
 
+test("a traced secret is masked whole, though a known one is part of it", () => {
+  const known = { DB_PASSWORD: "staging-db" };
+  const traces = tracesOf({ ...known, DEPLOY_TOKEN: "staging-db-and-the-rest" });
+  expect(redactor(known, traces)("staging-db-and-the-rest")).toBe("[redacted]");
+});
+
 test("ordinary code, hashes and colour stay as they are", () => {
   const digest = (name, encoding) => createHash(name).update("x").digest(encoding);
   const texts = [
