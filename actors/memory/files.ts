@@ -7,7 +7,7 @@ import { dirname, join } from "node:path";
 import { Failure, unlessMissing } from "../../runtime/errors.ts";
 import { makePrivateFolder } from "../../runtime/files.ts";
 import { stageFile } from "../../runtime/replace.ts";
-import { encode, isUtf16 } from "../board/bytes.ts";
+import { encode, isText, isUtf16 } from "../board/bytes.ts";
 import { tasksFolder } from "../board/layout.ts";
 import { waitForBoardLock } from "../board/lock.ts";
 import { outline } from "../board/markdown.ts";
@@ -31,17 +31,27 @@ export function readBytes(path: string): string {
 
 export const lineEndingOf = (bytes: string): string => /\r\n?|\n/.exec(bytes)?.[0] ?? "\n";
 
+const lineAt = (bytes: string, offset: number): number => bytes.slice(0, offset).split("\n").length;
+
 /** `bytes` with its last line ended. Throws if that leaves a block open, which would swallow what follows. */
 export function readyForMore(path: string, bytes: string): string {
   const ended = bytes === "" || /[\r\n]$/.test(bytes) ? bytes : bytes + lineEndingOf(bytes);
   const { open } = outline(`${ended}\n`);
   if (open === null) return ended;
-  const line = ended.slice(0, open).split("\n").length;
-  const message = `${path} has a code block, comment or merge conflict at line ${line} that never ends.`;
+  const message = `${path} has a code block, comment or merge conflict at line ${lineAt(ended, open)} that never ends.`;
   throw new Failure("damaged", message, "Close it, then try again.");
 }
 
-export const readShelf = (root: string, shelf: Shelf): Item[] => parseNotes(readBytes(pathOf(root, shelf)));
+/** A note in another encoding would reach agents garbled, and `compact` would keep only the garbled copy. */
+export function readShelf(root: string, shelf: Shelf): Item[] {
+  const path = pathOf(root, shelf);
+  const bytes = readBytes(path);
+  const items = parseNotes(bytes);
+  const garbled = !isText(bytes) && items.find(({ start, end }) => !isText(bytes.slice(start, end)));
+  if (!garbled) return items;
+  const message = `${path} has a note at line ${lineAt(bytes, garbled.start)} that is not valid UTF-8 text.`;
+  throw new Failure("damaged", message, "Save it as UTF-8.");
+}
 
 function write(root: string, shelf: Shelf, bytes: string): void {
   const path = pathOf(root, shelf);

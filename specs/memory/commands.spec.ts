@@ -47,6 +47,8 @@ test("bad input names its cause", async () => {
   expect(await said(note("todo", "x"))).toContain("at line 2");
   p.write("tasks/memory.md", Buffer.from("\uFEFF- One\n", "utf16le"));
   expect(await said(p.json("memory tokens"))).toContain("UTF-16");
+  p.write("tasks/memory.md", Buffer.from("Résumé\n\n- One\n- Café\n", "latin1"));
+  expect(await said(p.json("memory compact"))).toContain("at line 4 that is not valid UTF-8");
   p.write("../elsewhere", "Mine\n");
   p.write("tasks/memory.md", "- One\n");
   symlinkSync("../elsewhere", p.path("AGENTS.md"));
