@@ -5,6 +5,7 @@ import { ask } from "../../runtime/programs.ts";
 import type { Model, Provider } from "../config/catalog.ts";
 import { parseLine } from "../guardian/agents/agent.ts";
 import { builtIn } from "../guardian/agents/index.ts";
+import { textOf } from "../intake/trackers/shape.ts";
 import type { Env } from "../redact.ts";
 
 const patienceMs = 10_000;
@@ -37,16 +38,6 @@ async function askCodex(env: Env): Promise<Offer[]> {
   return models.flatMap(({ slug, visibility }) => (visibility === "list" ? { id: slug } : []));
 }
 
-async function textOf({ body }: Response): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
-    if ((bytes += chunk.length) > bytesMax) throw new Error("its answer is longer than 16 MiB");
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
-}
-
 export async function discover({ id, name, url, key }: Provider, env: Env): Promise<Offer[]> {
   if (url === null) return askCodex(env);
   const failure = (cause: string, hint: string) =>
@@ -64,7 +55,7 @@ export async function discover({ id, name, url, key }: Provider, env: Env): Prom
   try {
     const headers = secret ? { authorization: `Bearer ${secret}` } : undefined;
     response = await fetch(`${url}/models`, { headers, redirect: "manual", signal: AbortSignal.timeout(patienceMs) });
-    text = await textOf(response);
+    text = await textOf(response.body as AsyncIterable<Uint8Array> | null, bytesMax);
   } catch (error) {
     throw failure(
       messageOf((error as Error).cause ?? error) || "the connection was refused",

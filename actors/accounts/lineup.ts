@@ -1,7 +1,7 @@
 /** Which agent, profile and model a task gets, and which take over from them. */
-import { accountOf, type AgentSetup } from "../../machines/rules/account.ts";
+import { accountOf, type AgentSetup, type Choices } from "../../machines/rules/account.ts";
 import type { Settings } from "../../machines/rules/settings.ts";
-import { agentNames, isBuiltIn, type TaskOptions } from "../../machines/rules/task.ts";
+import { agentNames, isBuiltIn } from "../../machines/rules/task.ts";
 import { isInstalled } from "../../runtime/programs.ts";
 import { findProvider, isEndpoint, readProviders, splitTarget } from "../config/catalog.ts";
 import { listProfiles, readProfile } from "../config/profiles.ts";
@@ -9,8 +9,6 @@ import { loadTables } from "../config/settings.ts";
 import { agentNamed, builtIn, isAgent } from "../guardian/agents/index.ts";
 import { nearest } from "../operations/suggest.ts";
 import type { Env } from "../redact.ts";
-
-type Wishes = Pick<TaskOptions, "agent" | "profile" | "model" | "effort">;
 
 const providerOf = (model: string | null): string | null => splitTarget(model ?? "").provider;
 
@@ -34,7 +32,7 @@ function withModel(setup: Omit<AgentSetup, "provider">): AgentSetup {
  */
 export function lineupFor(
   settings: Settings,
-  wishes: Wishes,
+  choices: Choices,
   env: Env,
   begunBy?: string,
 ): [AgentSetup, ...AgentSetup[]] {
@@ -43,16 +41,16 @@ export function lineupFor(
     settings.agent !== "auto"
       ? settings.agent
       : (agentOf(settings.profile) ??
-        installedAgent(wishes.model ?? settings.model, env, settings.model ? undefined : begunBy));
-  const agent = agentOf(wishes.profile) ?? (wishes.agent === "auto" ? undefined : wishes.agent) ?? usual;
+        installedAgent(choices.model ?? settings.model, env, settings.model ? undefined : begunBy));
+  const agent = agentOf(choices.profile) ?? (choices.agent === "auto" ? undefined : choices.agent) ?? usual;
   const usualProfile = (agentOf(settings.profile) ?? usual) === agent ? settings.profile : null;
   const inherits =
     agent === usual || (isEndpoint(providerOf(settings.model)) && isBuiltIn(agent) && builtIn[agent].takesProviders);
   const first = {
     agent,
-    profile: wishes.profile ?? usualProfile,
-    model: wishes.model === "default" ? null : (wishes.model ?? (inherits ? settings.model : null)),
-    effort: wishes.effort ?? settings.effort,
+    profile: choices.profile ?? usualProfile,
+    model: choices.model === "default" ? null : (choices.model ?? (inherits ? settings.model : null)),
+    effort: choices.effort ?? settings.effort,
     fast: settings.fast,
   };
   const chosen = withModel(first);
@@ -96,15 +94,15 @@ export function providerProblem({ agent, provider }: Pick<AgentSetup, "agent" | 
 }
 
 /** Why nobody could have these, whoever asks. */
-export function choiceProblem(wishes: Wishes, settings: Settings, env: Env): string | null {
-  const { agent, profile, model } = wishes;
+export function choiceProblem(choices: Choices, settings: Settings, env: Env): string | null {
+  const { agent, profile, model } = choices;
   const missing = (agent && agentProblem(agent)) || (profile && profileProblem(profile));
   if (missing) return missing;
   const owner = profile && readProfile(profile)?.agent;
   if (owner && agent && agent !== "auto" && owner !== agent)
     return `The profile ${profile} is for ${owner}, not for ${agent}. Leave out the agent.`;
   // A pair that the settings alone make is not the task's fault: it waits, as it would for a login.
-  return model ? providerProblem(lineupFor(settings, wishes, env)[0]) : null;
+  return model ? providerProblem(lineupFor(settings, choices, env)[0]) : null;
 }
 
 /** A bare name that clt does not list is the agent's own business. One that it lists goes to OpenAI, if that has it. */
@@ -125,17 +123,17 @@ function disabledProblem(target: string): string | null {
 }
 
 /** Anyone who can change the repository can write a card, so a card reaches only accounts that the person opened to it. */
-export function cardProblem(wishes: Wishes, settings: Settings, env: Env = process.env): string | null {
-  const { agent, profile, model } = wishes;
+export function cardProblem(choices: Choices, settings: Settings, env: Env = process.env): string | null {
+  const { agent, profile, model } = choices;
   if (!agent && !profile && !model) return null;
-  const impossible = choiceProblem(wishes, settings, env);
+  const impossible = choiceProblem(choices, settings, env);
   if (impossible) return impossible;
   const opened = [...settings.profiles, ...settings.fallback];
   const closed = (what: string, name: string) =>
     `Cards of this project may not ${what}. To let them, run \`clt agent set profiles ${[...settings.profiles, name].join(" ")}\`.`;
   if (profile && profile !== settings.profile && !opened.includes(profile))
     return closed(`use the profile ${profile}`, profile);
-  const [usual, [setup]] = [providerOf(settings.model), lineupFor(settings, wishes, env)];
+  const [usual, [setup]] = [providerOf(settings.model), lineupFor(settings, choices, env)];
   const goal = setup.provider ?? setup.profile ?? setup.agent;
   if (isEndpoint(usual) && setup.provider !== usual && !opened.includes(goal))
     return closed(`leave ${usual} for ${goal}`, goal);

@@ -1,5 +1,5 @@
 /** Which login an agent uses, and so which of the environment's keys it gets to see. */
-import type { AgentSetup } from "../../machines/rules/account.ts";
+import type { Account } from "../../machines/rules/account.ts";
 import { messageOf } from "../../runtime/errors.ts";
 import { isInstalled } from "../../runtime/programs.ts";
 import { findProvider, type Provider } from "../config/catalog.ts";
@@ -9,8 +9,6 @@ import { agentNamed, builtIn } from "../guardian/agents/index.ts";
 import { redactor, type Env } from "../redact.ts";
 import { agentProblem, profileProblem, providerProblem } from "./lineup.ts";
 import { namedKeys } from "./secret-names.ts";
-
-type Account = Pick<AgentSetup, "agent" | "profile" | "provider">;
 
 export interface Login {
   env: Env;

@@ -1,8 +1,9 @@
 /** Keeps the console that `clt serve start` chose running beside a daemon. It is a process of its own, to keep the daemon small. */
-import { spawn, type ChildProcess } from "node:child_process";
-import { closeSync, openSync, unwatchFile, watchFile } from "node:fs";
+import { spawn, type ChildProcess, type IOType } from "node:child_process";
+import { unwatchFile, watchFile } from "node:fs";
 import { join } from "node:path";
 import { explain } from "../../runtime/errors.ts";
+import { stdioHiding } from "../../runtime/keeper/keeper.ts";
 import { readSaved, savedPath } from "./records.ts";
 
 const lookMs = 500;
@@ -10,19 +11,11 @@ const firstWaitMs = 500;
 const longestWaitMs = 60_000;
 
 /** It ends when its standard input does, and so with the daemon, however that dies. */
-function launch(hidden: readonly number[]): ChildProcess {
-  const nothing = openSync("/dev/null", "r");
-  const own = ["pipe", "ignore", "inherit"] as const;
-  const stdio = Array.from(
-    { length: Math.max(2, ...hidden) + 1 },
-    (_, fd) => own[fd] ?? (hidden.includes(fd) ? nothing : "ignore"),
-  );
-  try {
+const launch = (hidden: readonly number[]): ChildProcess =>
+  stdioHiding(hidden, "ignore", (all) => {
+    const stdio = (all as IOType[]).with(0, "pipe").with(2, "inherit");
     return spawn(process.execPath, [join(__dirname, "clt.js"), "serve", "--saved"], { cwd: "/", stdio });
-  } finally {
-    closeSync(nothing);
-  }
-}
+  });
 
 /** `hidden` are descriptors that no child may inherit. Returns the function that ends it. */
 export function keepConsole(hidden: readonly number[], log: (line: string) => void): () => void {

@@ -7,7 +7,8 @@ import { existsSync, statSync, utimesSync, watch } from "node:fs";
 import { join } from "node:path";
 import { unlessMissing } from "../../runtime/errors.ts";
 import { listFolder, makePrivateFolder, removePath, writeJson } from "../../runtime/files.ts";
-import { consoleFolder, readRecord } from "./records.ts";
+import { readRecord } from "../service/records.ts";
+import { consoleFolder } from "./records.ts";
 
 export const codeMinutes = 10;
 const unusedMsMax = 30 * 86_400_000;

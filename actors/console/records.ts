@@ -1,8 +1,9 @@
 /** What the state folder holds about consoles: those that run, and the one that the service is to run. */
 import { join } from "node:path";
 import { Failure, messageOf } from "../../runtime/errors.ts";
-import { listFolder, readJson, removePath, writeJson } from "../../runtime/files.ts";
+import { listFolder, removePath, writeJson } from "../../runtime/files.ts";
 import { isAlive, processTable, type Identity } from "../../runtime/keeper/process-table.ts";
+import { readRecord } from "../service/records.ts";
 import { projectKey, stateFolder } from "../state/paths.ts";
 import type { Reach } from "./reach.ts";
 
@@ -38,16 +39,6 @@ export const consoleFolder = (): string => join(stateFolder(), "console");
 export const savedPath = (): string => join(stateFolder(), "console.json");
 const troublePath = (): string => join(consoleFolder(), "trouble.json");
 const runningFolder = (): string => join(consoleFolder(), "running");
-
-/** A damaged record is as good as none, since whatever wrote it can do so again. */
-export function readRecord<T extends object>(path: string, field: keyof T): T | null {
-  try {
-    const record = readJson<T>(path);
-    return record?.[field] ? record : null;
-  } catch {
-    return null;
-  }
-}
 
 export const readSaved = (): Saved | null => readRecord<Saved>(savedPath(), "reach");
 

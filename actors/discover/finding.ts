@@ -1,4 +1,4 @@
-import type { OutsideItem } from "../intake/outside.ts";
+import type { OutsideItem } from "../intake/neutral.ts";
 
 export const kinds = ["check", "run", "comment"] as const;
 export type Kind = (typeof kinds)[number];

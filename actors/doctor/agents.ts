@@ -1,5 +1,5 @@
 /** Whether each account that some project would use can work, and be confined. */
-import { accountOf, type AgentSetup } from "../../machines/rules/account.ts";
+import { accountOf, type Account } from "../../machines/rules/account.ts";
 import type { Settings } from "../../machines/rules/settings.ts";
 import { agentNames, isBuiltIn } from "../../machines/rules/task.ts";
 import { ask, isInstalled } from "../../runtime/programs.ts";
@@ -10,7 +10,7 @@ import { redactor, type Env } from "../redact.ts";
 import { projectPath } from "../state/paths.ts";
 import { about, type Finding } from "./finding.ts";
 
-export interface Use extends Pick<AgentSetup, "agent" | "profile" | "provider"> {
+export interface Use extends Account {
   /** Whether a task would wait for want of it. */
   needed: boolean;
   /** Where its sandbox would let it write. Null with full access. */

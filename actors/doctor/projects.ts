@@ -1,7 +1,8 @@
 /** Whether a project's folder, board, settings and repository would let its tasks through. */
 import { readdirSync } from "node:fs";
 import { branchName } from "../../machines/rules/delivery.ts";
-import { isDone } from "../../machines/rules/task.ts";
+import type { Settings } from "../../machines/rules/settings.ts";
+import { isDone, type Card } from "../../machines/rules/task.ts";
 import { errnoOf, Failure, messageOf } from "../../runtime/errors.ts";
 import { ask, isInstalled } from "../../runtime/programs.ts";
 import { cardProblem, lineupFor } from "../accounts/lineup.ts";
@@ -74,10 +75,39 @@ async function delivery({ root, name }: Project, env: Env, hidden: readonly numb
   return [ok(`Its remote can be pushed to, for ${branchName(remote.ref)}.`)];
 }
 
+function cardFindings(name: string, cards: readonly Card[], settings: Settings, env: Env): Finding[] {
+  const { fail } = about(name);
+  const broken = cards.flatMap((card) => {
+    const cause =
+      card.error ??
+      cardRunnerProblem(card.options.runner, settings) ??
+      (needsAgent(card) ? cardProblem(card.options, settings, env) : null);
+    if (cause === null) return [];
+    const fix = `Correct it: clt edit ${card.id ?? addressOf(card)}, or open its file.`;
+    return fail(`"${card.title}" cannot run: ${cause}`, fix);
+  });
+  const more = broken.splice(cardsShownMax).length;
+  return more > 0 ? [...broken, fail(`${more} more cards cannot run.`, "See `clt list`.")] : broken;
+}
+
+/** The accounts that the project and these cards would work with. */
+function usesOf(root: string, cards: readonly Card[], settings: Settings, env: Env): Use[] {
+  const able = cards.filter((card) => needsAgent(card) && !card.error && !cardProblem(card.options, settings, env));
+  // Cards that choose alike get the same agents.
+  const kinds = new Map(
+    able.map((card) => [[card.options.agent, card.options.profile, card.options.model].join(), card]),
+  );
+  const lineups = [...kinds.values()].map((card) => lineupOf(card, {}, settings, env));
+  const confined = boundsOf(root, settings);
+  return [lineupFor(settings, {}, env), ...lineups].flatMap((lineup) =>
+    lineup.map((setup, at) => ({ ...setup, needed: at === 0 && settings.runner === "local", confined })),
+  );
+}
+
 export async function projectFindings(project: Project, env: Env, hidden: readonly number[]) {
   const { root, name } = project;
   const { ok, warn, fail } = about(name);
-  const uses: Use[] = [];
+  let uses: Use[] = [];
   const findings = await checking(name, async () => {
     requireFolder(root, name);
     requireBoard(root);
@@ -85,57 +115,19 @@ export async function projectFindings(project: Project, env: Env, hidden: readon
     const open = readBoard(root)
       .all()
       .filter((card) => !isDone(card) && card.status !== "backlog");
-    const broken = open.flatMap((card) => {
-      const cause =
-        card.error ??
-        cardRunnerProblem(card.options.runner, settings) ??
-        (needsAgent(card) ? cardProblem(card.options, settings, env) : null);
-      return cause === null
-        ? []
-        : fail(
-            `"${card.title}" cannot run: ${cause}`,
-            `Correct it: clt edit ${card.id ?? addressOf(card)}, or open its file.`,
-          );
-    });
-    const own = open.filter((card) => needsAgent(card) && !card.error && !cardProblem(card.options, settings, env));
-    // Cards that choose alike get the same agents.
-    const kinds = new Map(
-      own.map((card) => [[card.options.agent, card.options.profile, card.options.model].join(), card]),
-    );
-    for (const lineup of [
-      lineupFor(settings, {}, env),
-      ...[...kinds.values()].map((card) => lineupOf(card, {}, settings, env)),
-    ])
-      uses.push(
-        ...lineup.map((setup, at) => ({
-          ...setup,
-          needed: at === 0 && settings.runner === "local",
-          confined: boundsOf(root, settings),
-        })),
-      );
+    uses = usesOf(root, open, settings, env);
     const halted = readStatus(root).problem;
     const found = [
-      ...(problem === null ? [] : [warn(problem, "Correct that file.")]),
-      ...(halted === null ? [] : [fail(halted, "See `clt why`.")]),
-      ...(project.paused ? [warn("It is paused.", `Run \`clt agent resume ${name}\`.`)] : []),
-      ...(settings.verify.length === 0
-        ? [
-            warn(
-              "It has no checks, so its tasks finish unchecked.",
-              'Put them in clt.toml, as in: verify = ["npm test"]',
-            ),
-          ]
-        : []),
-      ...broken.slice(0, cardsShownMax),
-      ...(broken.length > cardsShownMax
-        ? [fail(`${broken.length - cardsShownMax} more cards cannot run.`, "See `clt list`.")]
-        : []),
-    ];
-    const sound = ok(
-      `Its board and settings can be read; ${open.length} open ${open.length === 1 ? "task" : "tasks"}.`,
-    );
+      problem !== null && warn(problem, "Correct that file."),
+      halted !== null && fail(halted, "See `clt why`."),
+      project.paused && warn("It is paused.", `Run \`clt agent resume ${name}\`.`),
+      settings.verify.length === 0 &&
+        warn("It has no checks, so its tasks finish unchecked.", 'Put them in clt.toml, as in: verify = ["npm test"]'),
+      ...cardFindings(name, open, settings, env),
+    ].flatMap((finding) => finding || []);
+    const tasks = `${open.length} open ${open.length === 1 ? "task" : "tasks"}`;
     return [
-      ...(found.length > 0 ? found : [sound]),
+      ...(found.length > 0 ? found : [ok(`Its board and settings can be read; ${tasks}.`)]),
       ...(await checking(`${name} git`, () => delivery(project, env, hidden))),
       ...(await runnersFindings(root, settings, env, hidden)),
     ];

@@ -1,9 +1,7 @@
-import { stripVTControlCharacters } from "node:util";
 import { outputBytesMax, type GuardianEffects, type GuardianResult } from "../../machines/guardian.ts";
-import type { Outcome, ProcessSpec, Verdict } from "../../machines/rules/process.ts";
-import { labelled } from "../../machines/rules/report.ts";
-import type { PendingEffect } from "../../runtime/actor.ts";
-import { LineReader, tailOf, type Source } from "../../runtime/lines.ts";
+import type { ProcessSpec, Verdict } from "../../machines/rules/process.ts";
+import type { EffectScope, PendingEffect } from "../../runtime/actor.ts";
+import { tailOf } from "../../runtime/lines.ts";
 import { overspent } from "../cost/budgets.ts";
 import { Ledger } from "../cost/ledger.ts";
 import { redactor } from "../redact.ts";
@@ -15,31 +13,22 @@ import { agentNamed } from "./agents/index.ts";
 import { labelFor } from "./launch.ts";
 import { readMail } from "./mail.ts";
 import { Meter } from "./meter.ts";
+import { outcomeOf } from "./outcome.ts";
 import { Reading } from "./reading.ts";
 import type { Place } from "./runners/runner.ts";
 import { Stagger } from "./stagger.ts";
 import { verdictOf } from "./verdict.ts";
-
-/** Of each stream. It bounds what a failed check adds to a prompt. */
-const tailBytes = 8 << 10;
 
 /** An answer that spends the budget may be the agent's last, and it would be a waste to cut it short of its result. */
 const lastWordMs = 10_000;
 
 const goOn: Verdict = { kind: "overspent", detail: "Its budget was spent, and has been raised.", until: 0 };
 
+type Attending = EffectScope<GuardianResult>;
+
 /** A stop must be on record before its signal is sent. */
 export const guardianOnlyLooks = ({ type, params }: PendingEffect): boolean =>
   type === "gauge" || (type === "reap" && (params as GuardianEffects["reap"]).cut === null);
-
-async function lastResult(output: Source, results: readonly string[]): Promise<string | undefined> {
-  let last: string | undefined;
-  for await (const lines of new LineReader(output).pages(true)) {
-    const text = stripVTControlCharacters(lines.filter((line) => line.includes("RESULT: ")).join("\n"));
-    last = labelled(text, "RESULT").findLast((name) => results.includes(name)) ?? last;
-  }
-  return last;
-}
 
 const printedBy = async ({ setup, stdout, stderr }: Place): Promise<number> =>
   (await setup.size()) + (await stdout.size()) + (await stderr.size());
@@ -60,14 +49,14 @@ export function guardianEffects(around: Surroundings): Performers<GuardianEffect
     return { label, redact, reading: new Reading(agent, meter, place, tally) };
   }
 
-  async function launchOnce(
-    spec: ProcessSpec,
-    place: Place,
-    signal: AbortSignal,
-    say: (text: string) => void,
-  ): Promise<void> {
+  async function launchOnce(spec: ProcessSpec, place: Place, { signal, emit }: Attending): Promise<void> {
     if ((await place.sight()).kind !== "unclaimed") return;
     const { root, job } = spec;
+    let waits: string | null = null;
+    const say = (text: string | null) => {
+      if (text !== waits) emit({ type: "news", news: { session: null, answered: false, mail: [], waits: text } });
+      waits = text;
+    };
     const env = requireEnv(around, spec);
     try {
       const spent =
@@ -83,44 +72,44 @@ export function guardianEffects(around: Surroundings): Performers<GuardianEffect
       if ((await place.sight()).kind === "unclaimed")
         await place.refuse({ ...labelFor(job), refusal: error.verdict }, error.message);
     }
+    say(null);
+  }
+
+  /** Passes on what the process says and spends, until it is gone. */
+  async function follow(spec: ProcessSpec, place: Place, { signal, emit }: Attending): Promise<void> {
+    const isPreparing = async () => (await place.sight()).kind === "alive" && (await place.label())?.preparing;
+    while (spec.away && !signal.aborted && (await isPreparing())) await place.pause(signal);
+    const { redact, reading } = await open(spec, place);
+    const seen = new Set<string>();
+    let cutAt: number | null = null;
+    const isAttended = spec.job.kind === "agent" && spec.job.interactive;
+    for (; !signal.aborted && (await place.sight()).kind === "alive"; await place.pause(signal)) {
+      // The next look is up to a minute away, which is time enough to fill a disk.
+      const bytes = await printedBy(place);
+      if (bytes > outputBytesMax) emit({ type: "gauged", bytes });
+      const before = reading?.tally ?? newTally();
+      // First, so that the output is known at least as far as the answer that is counted.
+      const used = await reading?.meter.look(before);
+      const latest = reading
+        ? await reading.readOn(false, redact)
+        : redact((await tailOf(place.stdout, 1_024)).trimEnd().split("\n").at(-1) ?? "");
+      if (latest) around.showActivity(spec, latest);
+      const tally = reading?.tally ?? before;
+      const { session, answered, result } = tally;
+      const mail = await readMail(place, seen, redact);
+      if (used || mail.length > 0 || session !== before.session || answered !== before.answered)
+        emit({ type: "news", news: { session, answered, mail, spent: reading?.meter.spent } });
+      if (!result !== !before.result) emit({ type: result ? "concluded" : "continued" });
+      if (used && !isAttended) cutAt = reading?.meter.overspent() ? (cutAt ?? Date.now() + lastWordMs) : null;
+      if (cutAt !== null && !result && (!reading?.endsInMessage || Date.now() > cutAt)) emit({ type: "overspent" });
+    }
   }
 
   return {
-    async attend(spec, { signal, emit }) {
+    async attend(spec, attending) {
       const place = around.runners.place(spec);
-      let waits: string | null = null;
-      const say = (text: string | null) => {
-        if (text !== waits) emit({ type: "news", news: { session: null, answered: false, mail: [], waits: text } });
-        waits = text;
-      };
-      await launchOnce(spec, place, signal, say);
-      say(null);
-      const isPreparing = async () => (await place.sight()).kind === "alive" && (await place.label())?.preparing;
-      while (spec.away && !signal.aborted && (await isPreparing())) await place.pause(signal);
-      const { redact, reading } = await open(spec, place);
-      const seen = new Set<string>();
-      let cutAt: number | null = null;
-      const isAttended = spec.job.kind === "agent" && spec.job.interactive;
-      for (; !signal.aborted && (await place.sight()).kind === "alive"; await place.pause(signal)) {
-        // The next look is up to a minute away, which is time enough to fill a disk.
-        const bytes = await printedBy(place);
-        if (bytes > outputBytesMax) emit({ type: "gauged", bytes });
-        const before = reading?.tally ?? newTally();
-        // First, so that the output is known at least as far as the answer that is counted.
-        const used = await reading?.meter.look(before);
-        const latest = reading
-          ? await reading.readOn(false, redact)
-          : redact((await tailOf(place.stdout, 1_024)).trimEnd().split("\n").at(-1) ?? "");
-        if (latest) around.showActivity(spec, latest);
-        const tally = reading?.tally ?? before;
-        const { session, answered, result } = tally;
-        const mail = await readMail(place, seen, redact);
-        if (used || mail.length > 0 || session !== before.session || answered !== before.answered)
-          emit({ type: "news", news: { session, answered, mail, spent: reading?.meter.spent } });
-        if (!result !== !before.result) emit({ type: result ? "concluded" : "continued" });
-        if (used && !isAttended) cutAt = reading?.meter.overspent() ? (cutAt ?? Date.now() + lastWordMs) : null;
-        if (cutAt !== null && !result && (!reading?.endsInMessage || Date.now() > cutAt)) emit({ type: "overspent" });
-      }
+      await launchOnce(spec, place, attending);
+      await follow(spec, place, attending);
       return { type: "gone" };
     },
 
@@ -143,24 +132,11 @@ export function guardianEffects(around: Surroundings): Performers<GuardianEffect
       const { label, redact, reading } = await open(spec, place);
       const { job } = spec;
       await reading?.readOn(true, redact);
-      const { obstacle, forfeited } = await place.collect(reading?.tally.session ?? null);
-      const streams = label?.preparing ? [place.setup] : reading ? [place.stderr] : [place.stdout, place.stderr];
-      const tails = await Promise.all(streams.map((stream) => tailOf(stream, tailBytes)));
-      const tail = redact(
-        stripVTControlCharacters(tails.filter(Boolean).join("\n")).replaceAll("\r\n", "\n"),
-      ).trimEnd();
-      const mail = await readMail(place, new Set(), redact);
-      const outcome: Outcome = { end, cut, session: null, answered: false, mail, verdict: null, tail };
-      if (forfeited) Object.assign(outcome, { forfeited, end: { kind: "lost" }, tail: "" });
-      if (obstacle) outcome.obstacle = redact(obstacle);
-      const values =
-        job.kind === "check" ? [] : Object.entries(await place.values()).filter(([key]) => redact(key) === key);
-      if (values.length > 0) outcome.kv = Object.fromEntries(values.map(([key, value]) => [key, redact(value)]));
-      if (job.kind === "command" && job.results?.length) outcome.result = await lastResult(place.stdout, job.results);
+      const outcome = await outcomeOf(job, place, { end, cut, label, session: reading?.tally.session ?? null }, redact);
       if (!reading || job.kind !== "agent") return { type: "reaped", outcome };
 
       const { agent, meter, tally, recap } = reading;
-      let verdict = await verdictOf(agent, { job, tally, label, end, cut, stderr: tail }, redact);
+      let verdict = await verdictOf(agent, { job, tally, label, end, cut, stderr: outcome.tail }, redact);
       const answered = tally.answered || verdict?.kind === "finished";
       await meter.settle(tally, answered || (tally.message !== "" && verdict?.kind !== "unavailable"));
       // It may have been raised since.
@@ -168,9 +144,9 @@ export function guardianEffects(around: Surroundings): Performers<GuardianEffect
       // The login is the runner's own, so the account here is none the worse.
       if (spec.away && !job.profile && verdict?.kind === "unavailable" && verdict.cause === "login")
         outcome.obstacle ??= `On the runner ${spec.away.runner}: ${verdict.detail} Log in there, or choose a profile, whose login travels.`;
-      if (outcome.obstacle || forfeited) verdict = null;
+      if (outcome.obstacle || outcome.forfeited) verdict = null;
       const { used, spent } = meter;
-      return { type: "reaped", outcome: { ...outcome, session: tally.session, answered, verdict, used, spent, recap } };
+      return { type: "reaped", outcome: { ...outcome, answered, verdict, used, spent, recap } };
     },
   };
 }

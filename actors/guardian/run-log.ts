@@ -25,7 +25,7 @@ interface Options {
   only?: (step: string) => boolean;
 }
 
-interface Reading {
+interface Streams {
   name: string;
   label: Label;
   setup: LineReader;
@@ -33,8 +33,10 @@ interface Reading {
   stderr: LineReader;
 }
 
+export const labelIn = (...folder: string[]): Label | null => readJson<Label>(join(...folder, "label.json"));
+
 const labelsIn = (folder: string) =>
-  listFolder(folder).flatMap((name) => (/^\d+-/.test(name) && readJson<Label>(join(folder, name, "label.json"))) || []);
+  listFolder(folder).flatMap((name) => (/^\d+-/.test(name) && labelIn(folder, name)) || []);
 
 /** Masks the run's own secrets too, whatever shell it is read from. */
 export const redactorOfRun = (root: string, task: string, generation: number, env: Env) =>
@@ -47,7 +49,7 @@ export class RunLog {
   readonly #folder: string;
   #redact = (text: string) => text;
   readonly #read = new Set<string>();
-  #current: Reading | null = null;
+  #current: Streams | null = null;
   #tail: number | undefined;
 
   constructor(
@@ -88,15 +90,15 @@ export class RunLog {
   }
 
   /** A box names its own secrets before it prints anything. */
-  #relabel(reading: Reading): void {
-    reading.label = readJson<Label>(join(this.#folder, reading.name, "label.json")) ?? reading.label;
-    this.#redact = redactor(this.options.env, reading.label.traces);
+  #relabel(streams: Streams): void {
+    streams.label = labelIn(this.#folder, streams.name) ?? streams.label;
+    this.#redact = redactor(this.options.env, streams.label.traces);
   }
 
-  #following(): Reading | null {
+  #following(): Streams | null {
     const names = listFolder(this.#folder).filter((name) => /^\d+-/.test(name) && !this.#read.has(name));
     for (const name of names.sort((a, b) => parseInt(a) - parseInt(b))) {
-      const label = readJson<Label>(join(this.#folder, name, "label.json"));
+      const label = labelIn(this.#folder, name);
       const reader = (stream: string) => this.#reader(name, stream);
       if (label) return { name, label, setup: reader("setup"), stdout: reader("stdout"), stderr: reader("stderr") };
     }
@@ -108,7 +110,7 @@ export class RunLog {
     return new LineReader(source, Math.max(source.size() - ((this.#tail ?? Infinity) + 64) * tailBytesPerLine, 0));
   }
 
-  async *#drain({ name, label, setup, stdout, stderr }: Reading, ended: boolean): AsyncGenerator<LogLine[]> {
+  async *#drain({ name, label, setup, stdout, stderr }: Streams, ended: boolean): AsyncGenerator<LogLine[]> {
     const { raw } = this.options;
     const agent = raw || label.agent === null ? null : agentNamed(label.agent);
     const linesOf = (kind: LogLine["kind"], text: string) =>

@@ -1,7 +1,6 @@
 /** Makes what an actor holds fit to be shown: redacted, whatever shell it is looked at from, and bounded. */
-import { join } from "node:path";
-import { readJson } from "../../runtime/files.ts";
 import type { Daemon } from "../daemon/daemon.ts";
+import { labelIn } from "../guardian/run-log.ts";
 import type { Label } from "../guardian/runners/runner.ts";
 import { redactor, type Env, type Trace } from "../redact.ts";
 import { projectsFolder } from "../state/paths.ts";
@@ -51,7 +50,7 @@ export class Secrets {
     const [, project, task = "", generation = "", name = ""] = guardianId.exec(id) ?? [];
     let label: Label | null = null;
     try {
-      if (project) label = readJson(join(projectsFolder(), project, "runs", task, generation, name, "label.json"));
+      if (project) label = labelIn(projectsFolder(), project, "runs", task, generation, name);
     } catch {
       // A label that a power cut tore must not keep anyone from looking at the rest.
     }

@@ -3,7 +3,7 @@ import { explain, Failure } from "../../runtime/errors.ts";
 import { requireBoard } from "../board/root.ts";
 import { oneLine } from "./neutral.ts";
 import { takeIn, type Taken } from "./outside.ts";
-import { isIdOf, itemLimits, prefixOf, sourceNamed, type Source } from "./source.ts";
+import { isIdOf, itemLimits, prefixOf, sourceNamed, withKeyOf, type Source } from "./source.ts";
 import { tallyOf } from "./tally.ts";
 import { trackerFor } from "./trackers/index.ts";
 import type { Issue, Reach, Tracker } from "./trackers/tracker.ts";
@@ -38,7 +38,7 @@ export async function importFrom(source: Source, wish: Wish, reach: Omit<Reach, 
   const { limit = itemLimits.usual, trusted } = source;
   const ids = (wish.ids ?? []).map((typed) => requireId(source, typed));
   const tracker = trackerFor(source, { ...reach, patienceMs });
-  const env = { ...reach.env, SOURCE_KEY: "keyEnv" in source && source.keyEnv ? reach.env[source.keyEnv] : undefined };
+  const env = withKeyOf(source, reach.env);
   const prefix = prefixOf(source);
   const isSound = ({ id }: Issue): boolean =>
     isIdOf(source, id) || (reach.warn(`Left out an item whose id cannot be used: '${oneLine(id, 80)}'.`), false);

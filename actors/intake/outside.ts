@@ -11,8 +11,6 @@ import { type Env, redactor } from "../redact.ts";
 import { oneLine, wordingOf, type OutsideItem, type Wording } from "./neutral.ts";
 import { readSeen, writeSeen } from "./seen.ts";
 
-export type { OutsideItem };
-
 /** The last three say why a card was left as a person, or a run, has it. */
 export type Outcome = "added" | "updated" | "unchanged" | "edited" | "started" | "deleted";
 

@@ -2,6 +2,7 @@
 import { Failure } from "../../runtime/errors.ts";
 import { readJson, writeJson } from "../../runtime/files.ts";
 import { nearest } from "../operations/suggest.ts";
+import type { Env } from "../redact.ts";
 import { projectPath } from "../state/paths.ts";
 
 /** In the order in which they are sent. */
@@ -59,6 +60,12 @@ const idShapes = {
 
 /** Only such an id is ever put in an address or an argument. */
 export const isIdOf = ({ kind }: Pick<Source, "kind">, id: string): boolean => idShapes[kind].test(id);
+
+/** The environment in which a source's key is masked, whatever its variable is called. */
+export const withKeyOf = (source: Source, env: Env): Env => ({
+  ...env,
+  CLT_SOURCE_KEY: "keyEnv" in source && source.keyEnv ? env[source.keyEnv] : undefined,
+});
 
 const sourcesPath = (root: string): string => projectPath(root, "intake", "sources.json");
 

@@ -7,7 +7,7 @@ import { redactor } from "../redact.ts";
 import { projectPath } from "../state/paths.ts";
 import { oneLine } from "./neutral.ts";
 import { debtsOf, readLedger, writeLedger, type Attempts, type Debt } from "./owed.ts";
-import type { Source } from "./source.ts";
+import { withKeyOf, type Source } from "./source.ts";
 import { trackerFor } from "./trackers/index.ts";
 import { RateLimited, type Reach } from "./trackers/tracker.ts";
 
@@ -31,8 +31,7 @@ function afterFailure({ source, failures: earlier }: Debt, error: Failure, probl
 
 async function attempt(debt: Debt, sender: Sender): Promise<Attempts> {
   const { source, issue, deed, failures } = debt;
-  const named = "keyEnv" in source && source.keyEnv ? sender.env[source.keyEnv] : undefined;
-  const redact = redactor({ ...sender.env, CLT_SOURCE_KEY: named });
+  const redact = redactor(withKeyOf(source, sender.env));
   const key = createHash("sha256").update(debt.key).digest("hex").slice(0, 16);
   try {
     const tracker = trackerFor(source, { ...sender, patienceMs: 0, warn() {} });

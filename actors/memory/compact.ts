@@ -4,7 +4,7 @@ import { addNotes, dropNotes, type Shelf } from "./files.ts";
 import { isOpen, readMemory, type Note } from "./memory.ts";
 import { isRecord, taskOf } from "./note.ts";
 
-export const recordsMax = 2_000;
+const recordsMax = 2_000;
 
 export function spentIn(history: readonly Note[]): Note[] {
   const old = new Set(history.filter((note) => isRecord(note) && isOpen(note)).slice(0, -recordsMax));

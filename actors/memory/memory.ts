@@ -11,13 +11,16 @@ export interface Note extends Item {
   state: "open" | "closed" | "repeated";
 }
 
+type Shelves = Record<"runs" | "project", readonly Item[]>;
+
 /** A note can close only one of its own standing or less. */
 const standingOf = (origin: Origin | null): number => (origin === null ? 2 : origin.outside ? 0 : 1);
 
 /** Oldest first. A note with no date is as old as the one above it. */
-function inOrder(shelves: readonly (readonly [Shelf, readonly Item[]])[]): Note[] {
-  const dated = shelves.flatMap(([shelf, items]) => {
+function inOrder(shelves: Shelves): Note[] {
+  const dated = (["runs", "project"] as const).flatMap((shelf) => {
     let time = 0;
+    const items = shelves[shelf];
     return items.map((item) => ({ note: { ...item, shelf, state: "open" as const }, time: (time = item.at ?? time) }));
   });
   return dated.sort((a, b) => a.time - b.time).map(({ note }) => note);
@@ -57,23 +60,17 @@ function markRepeated(notes: readonly Note[]): void {
   }
 }
 
-function marked(notes: Note[], deleted: ReadonlySet<string | undefined>): Note[] {
+export function historyOf(root: string, shelves: Shelves): Note[] {
+  const notes = inOrder(shelves);
+  const deleted: Set<string | undefined> = deletedTasks(root, notes);
   for (const note of notes) if (note.type !== "summary" && deleted.has(taskOf(note))) note.state = "closed";
   markClosed(notes);
   markRepeated(notes);
   return notes;
 }
 
-export const historyOf = (...shelves: (readonly [Shelf, readonly Item[]])[]): Note[] =>
-  marked(inOrder(shelves), new Set());
-
-export function readMemory(root: string): Note[] {
-  const notes = inOrder([
-    ["runs", readShelf(root, "runs")],
-    ["project", readWatched(root)],
-  ]);
-  return marked(notes, deletedTasks(root, notes));
-}
+export const readMemory = (root: string): Note[] =>
+  historyOf(root, { runs: readShelf(root, "runs"), project: readWatched(root) });
 
 export const readWithArchive = (root: string): Note[] => [
   ...readShelf(root, "archive").map((item): Note => ({ ...item, shelf: "archive", state: "closed" })),

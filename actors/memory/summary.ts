@@ -1,17 +1,16 @@
 /** What a run leaves in the memory without being asked: how it ended, and what went wrong on the way. */
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
+import { listed } from "../../machines/rules/delivery.ts";
 import { originOf, type Origin } from "../../machines/rules/memory.ts";
 import { changesOf, completionNote, type Run, type Work } from "../../machines/rules/work.ts";
-import { readJson } from "../../runtime/files.ts";
 import { fileSource, tailOf } from "../../runtime/lines.ts";
 import { changedFiles } from "../git/diffs.ts";
-import type { Label } from "../guardian/runners/runner.ts";
+import { labelIn } from "../guardian/run-log.ts";
 import type { Redact } from "../redact.ts";
 import { runFolder } from "../state/paths.ts";
 import { clipped, unlanded, type Draft } from "./note.ts";
 
-const filesMax = 5;
 const tailBytes = 16 << 10;
 
 export const originOfRun = ({ id, generation, using }: Work, { plan }: Run): Origin =>
@@ -49,7 +48,7 @@ async function failedChecks({ root, id, generation }: Work, run: Run, redact: Re
     failed.map(async ({ name }) => {
       const folder = join(runFolder(root, id, generation), name);
       const output = redact(await tailOf(fileSource(join(folder, "stdout")), tailBytes));
-      const command = redact(readJson<Label>(join(folder, "label.json"))?.title ?? name);
+      const command = redact(labelIn(folder)?.title ?? name);
       return failedCheck(command, clipped(tellingLine(output), 200));
     }),
   );
@@ -60,8 +59,7 @@ export async function recordsOf(work: Work, run: Run, redact: Redact): Promise<D
   const outcome = outcomeOf({ ...work, title: redact(work.title) }, run);
   if (outcome === null) return [];
   const files = await changedFiles(root, changesOf(work)).catch(() => []);
-  const more = files.length > filesMax ? ` and ${files.length - filesMax} more` : "";
-  const changed = files.length > 0 ? ` Changed: ${files.slice(0, filesMax).join(", ")}${more}.` : "";
+  const changed = files.length > 0 ? ` Changed: ${listed(files)}.` : "";
   const checks = await failedChecks(work, run, redact);
   const blocker = next.kind === "wait" && next.phase === "blocked" && !run.checks?.failed ? [next.reason] : [];
   // A time that does not depend on when this is called makes a repeat the same line.

@@ -3,8 +3,8 @@ import { isPlainName, type TaskOptions } from "../../machines/rules/task.ts";
 import { messageOf } from "../../runtime/errors.ts";
 import { limits, sizeOf } from "../board/limits.ts";
 import { readFields, writeFields } from "../board/options.ts";
-import { nearest } from "../operations/suggest.ts";
 import { taskOptions } from "../operations/task-options.ts";
+import { choices } from "../workflows/definition.ts";
 import { cronAfter, intervalMs, isTimeZone, type Timing } from "./times.ts";
 
 /** Exactly one of `prompt`, `command`, `import` and `discover` is set. */
@@ -100,10 +100,7 @@ export function checkSchedule(name: string, given: Record<string, unknown>, refu
   const keys = Object.keys(rules);
   const has = (key: string) => given[key] !== undefined;
   for (const [key, value] of Object.entries(given).filter(([key]) => has(key))) {
-    if (!keys.includes(key)) {
-      const guess = nearest(key, keys);
-      refuse(key, `unknown key '${key}'`, `${guess ? `Did you mean ${guess}? ` : ""}Valid keys: ${keys.join(", ")}.`);
-    }
+    if (!keys.includes(key)) refuse(key, `unknown key '${key}'`, choices(key, "keys", keys));
     const valid = rules[key]?.(value);
     if (valid) refuse(key, `${key} cannot be ${JSON.stringify(value).slice(0, 80)}`, valid);
   }

@@ -15,7 +15,7 @@ const graceMs = 3_600_000;
 
 const buildsFolder = (): string => join(stateFolder(), "builds");
 
-export const ownPin = (): string => join(buildsFolder(), `${CLT_VERSION}-${CLT_BUILD}-${process.arch}`);
+const ownPin = (): string => join(buildsFolder(), `${CLT_VERSION}-${CLT_BUILD}-${process.arch}`);
 
 export const daemonIn = (folder: string): string => join(folder, "daemon.js");
 

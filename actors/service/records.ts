@@ -30,8 +30,8 @@ export const serviceFolder = (): string => join(stateFolder(), "service");
 export const installationPath = (): string => join(serviceFolder(), "installation.json");
 export const presencePath = (): string => join(serviceFolder(), "heartbeat.json");
 
-/** A damaged record is as good as none: the next `start` writes it again, and `stop` does without. */
-function readRecord<T extends object>(path: string, field: keyof T): T | null {
+/** A damaged record is as good as none: whatever wrote it can do so again, and `stop` does without. */
+export function readRecord<T extends object>(path: string, field: keyof T): T | null {
   try {
     const record = readJson<T>(path);
     return record?.[field] ? record : null;

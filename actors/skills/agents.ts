@@ -2,12 +2,13 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { agentNames } from "../../machines/rules/task.ts";
+import { agentNames, type AgentName } from "../../machines/rules/task.ts";
 import { isInstalled } from "../../runtime/programs.ts";
+import { homeOf } from "../config/profiles.ts";
 import { agentNamed } from "../guardian/agents/index.ts";
 import type { Env } from "../redact.ts";
 
-export type AgentName = (typeof agentNames)[number];
+export type { AgentName };
 
 export interface Places {
   skills: string;
@@ -18,10 +19,7 @@ export interface Places {
   servers: string;
 }
 
-function configFolder(agent: AgentName, env: Env): string {
-  const { variable = "", usual = "" } = agentNamed(agent).home ?? {};
-  return env[variable] || join(env.HOME ?? homedir(), usual);
-}
+const configFolder = (agent: AgentName, env: Env): string => homeOf(agentNamed(agent), null, env);
 
 export function placesOf(agent: AgentName, env: Env): Places {
   const [home, own] = [env.HOME ?? homedir(), configFolder(agent, env)];

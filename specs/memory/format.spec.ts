@@ -41,7 +41,7 @@ const draft = fc.record({
   closes: fc.constantFrom(undefined, "m0k3f9x2"),
 });
 const fileOf = (drafts, ending = "\n") => encode(drafts.map((one) => lineOf(one) + ending).join(""));
-const notesIn = (text) => historyOf(["project", parseNotes(encode(text))]);
+const notesIn = (text) => historyOf("/nowhere", { runs: [], project: parseNotes(encode(text)) });
 const handoff = (text, query, budget) => pack(candidatesFor(notesIn(text), query), { budget, redact }, count).text;
 
 test("any text comes back as it was written, under its own author, however the file is saved", () => {
@@ -102,7 +102,10 @@ test("no handoff exceeds its budget, or holds a note from outside", () => {
       fc.lorem(),
       fc.boolean(),
       (drafts, budget, query, framed) => {
-        const candidates = candidatesFor(historyOf(["runs", parseNotes(fileOf(drafts))]), query);
+        const candidates = candidatesFor(
+          historyOf("/nowhere", { runs: parseNotes(fileOf(drafts)), project: [] }),
+          query,
+        );
         const { text, notes } = pack(candidates, { budget, redact, frame: framed ? frame : undefined }, count);
         expect(count(text)).toBeLessThanOrEqual(budget);
         expect(notes.filter(({ origin }) => origin?.outside)).toEqual([]);

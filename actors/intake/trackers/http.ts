@@ -4,8 +4,8 @@ import type * as z from "zod/mini";
 import { Failure, messageOf } from "../../../runtime/errors.ts";
 import { redactor } from "../../redact.ts";
 import { oneLine } from "../neutral.ts";
-import { routeTo, type Route, type Fetched } from "./proxy.ts";
-import { parsed } from "./shape.ts";
+import { routeTo, type Route } from "./proxy.ts";
+import { parsed, textOf } from "./shape.ts";
 import { RateLimited, type Reach } from "./tracker.ts";
 
 const limits = { requestMs: 30_000, answerBytes: 32 << 20, redirects: 5, attempts: 4, pages: 1_000 } as const;
@@ -64,16 +64,6 @@ function explanationIn(text: string): string {
 }
 
 const rootOf = (error: unknown): unknown => (error instanceof Error && error.cause ? rootOf(error.cause) : error);
-
-async function textOf({ body }: Fetched): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of body ?? []) {
-    if ((size += chunk.length) > limits.answerBytes) throw new Error("its answer is larger than 32 MiB");
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
-}
 
 export class Http {
   private readonly base: URL;
@@ -164,7 +154,11 @@ export class Http {
     try {
       const signal = AbortSignal.any([reach.signal, timeout]);
       const response = await fetch(url, { method, headers, body, signal, redirect: "manual" });
-      return { status: response.status, headers: response.headers, text: await textOf(response) };
+      return {
+        status: response.status,
+        headers: response.headers,
+        text: await textOf(response.body, limits.answerBytes),
+      };
     } catch (error) {
       this.requireTime();
       const cause = timeout.aborted ? "it gave no answer" : messageOf(rootOf(error)).replace(/\.$/, "");

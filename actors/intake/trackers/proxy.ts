@@ -10,7 +10,7 @@ interface Request extends Pick<RequestInit, "method" | "signal" | "redirect"> {
 }
 
 /** What Node's, undici's and the DOM's types agree on. The type check of the pages reads this file too. */
-export type Fetched = Pick<Response, "status" | "headers"> & { body: AsyncIterable<Uint8Array> | null };
+type Fetched = Pick<Response, "status" | "headers"> & { body: AsyncIterable<Uint8Array> | null };
 
 export type Fetch = (url: URL, request: Request) => Promise<Fetched>;
 

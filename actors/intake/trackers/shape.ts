@@ -14,3 +14,14 @@ export function parsed<Shape extends z.ZodMiniType>(shape: Shape, json: string, 
   const field = result.error.issues[0]?.path.join(".");
   throw new Failure("unreadable", `${who} ${field ? `has no valid "${field}"` : "is not of the expected form"}.`, hint);
 }
+
+/** The body of an answer from outside, which may be of any length. */
+export async function textOf(body: AsyncIterable<Uint8Array> | null, bytesMax: number): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of body ?? []) {
+    if ((bytes += chunk.length) > bytesMax) throw new Error(`its answer is longer than ${bytesMax >> 20} MiB`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
