@@ -3,29 +3,11 @@ import { existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, expect, test } from "vitest";
 import { sandboxExec } from "../../actors/guardian/agents/confine.ts";
+import { installed } from "../conformance/stand-in.ts";
 import { inTurn, scene } from "../runs/scene.ts";
 import { agentPaths, checkout, needs, world, writeFiles } from "../support/index.ts";
 
 beforeEach(() => void (process.platform === "linux" && needs("bwrap", "socat")));
-
-test("one board, three agents, one task each: three commits, and the usage that the model reported", async () => {
-  const agents = ["codex", "claude", "copilot"];
-  const { w, p } = await scene({
-    todo: agents.map((agent) => `For ${agent} <!-- clt agent=${agent} -->`),
-    settings: 'git = "commit"\nparallel = 3',
-    script: ({ agent, results }) => {
-      const usage = { input: 1_000 * agent.length + results.length, cached: 300, output: 7 * agent.length };
-      return results.length === 0 ? { run: `touch ${agent}`, usage } : { say: "COMPLETED: Did it.", usage };
-    },
-  });
-  expect((await p.clt("run")).code).toBe(0);
-  const authors = p.git("log", "--format=%(trailers:key=CLT-Task,valueonly)").match(/^\w+(?=:)/gm);
-  expect(authors.sort()).toEqual(agents.toSorted());
-  const { by, total } = await p.json("cost");
-  for (const key of agents)
-    expect(by.agent.find((row) => row.key === key).tokens).toEqual(w.model.used(({ agent }) => agent === key));
-  expect(total.tokens).toEqual(w.model.used());
-});
 
 test("with only Claude Code installed, the quick start adds a dependency in a dirty pnpm workspace", async () => {
   const w = await world({
@@ -174,7 +156,7 @@ test("a template's ~ is the home folder, a flag goes with its unset value, and i
 [agents.mine]
 command = ["~/bin/mine", "--model", "{model}", "--yes", "--effort={effort}", "-c", "effort={effort}", "~/rules"]
 key = "MINE"`;
-  const { w, p } = await scene({ todo: ["Work"], settings });
+  const { w, p } = await scene({ todo: ["Work"], settings, env: installed() });
   writeFiles(w.home, { "bin/mine": '#!/bin/sh\necho "$*" > args; echo "COMPLETED: Done."\n' });
   expect(await p.clt("doctor")).toMatchObject({ code: 1, stdout: expect.stringContaining("needs its key in MINE") });
   await p.clt("run", { env: { MINE: "dummy" } });
@@ -192,28 +174,38 @@ test("a template cannot come from the repository, and a wrong one names its key"
   expect(stdout + stderr).toContain("agents.mine.comand is not valid.");
 });
 
-test("no secret of the environment reaches the store, a record, a commit or any command's output", async () => {
+test("three agents on one board land a commit each, with the usage that the model reported, and leak no secret", async () => {
   const secrets = {
     DEPLOY_TOKEN: "plain-looking-words-1",
     OPENAI_API_KEY: "plain-looking-words-2",
     CLAUDE_CODE_OAUTH_TOKEN: "plain-looking-words-3",
   };
   const all = Object.values(secrets).join(" ");
+  const agents = ["codex", "claude", "copilot"];
   const { w, p } = await scene({
-    todo: ["codex", "claude", "copilot"].map((agent) => `For ${agent} <!-- clt id=${agent} agent=${agent} -->`),
+    todo: agents.map((agent) => `For ${agent} <!-- clt id=${agent} agent=${agent} -->`),
     settings: 'git = "commit"\nparallel = 3',
     verify: "env; test -e *.fixed || ls *.fixed",
     env: secrets,
     script: ({ agent, turn, results }) => {
+      const usage = { input: 1_000 * agent.length + results.length, cached: 300, output: 7 * agent.length };
       if (results.length > 0)
-        return turn === 0 ? { fail: "500" } : { say: `SUBJECT: Use ${all}\nCOMPLETED: Saw ${all}` };
-      return { run: `env; echo ${all}; clt note ${agent} "${all}"; touch ${agent}.${turn < 2 ? "begun" : "fixed"}` };
+        return turn === 0 ? { fail: "500" } : { say: `SUBJECT: Use ${all}\nCOMPLETED: Saw ${all}`, usage };
+      const run = `env; echo ${all}; clt note ${agent} "${all}"; touch ${agent}.${turn < 2 ? "begun" : "fixed"}`;
+      return { run, usage };
     },
   });
   const shown = [await p.clt("run")];
-  expect(shown[0].stdout).toContain("3 tasks done.");
+  expect(shown[0]).toMatchObject({ code: 0, stdout: expect.stringContaining("3 tasks done.") });
+  const authors = p.git("log", "--format=%(trailers:key=CLT-Task,valueonly)").match(/^\w+(?=:)/gm);
+  expect(authors.sort()).toEqual(agents.toSorted());
+  const { by, total } = await p.json("cost");
+  for (const key of agents)
+    expect(by.agent.find((row) => row.key === key).tokens).toEqual(w.model.used(({ agent }) => agent === key));
+  expect(total.tokens).toEqual(w.model.used());
+
   const perTask = ["logs", "logs --raw", "receipt", "show", "why", "cost", "diff"].flatMap((name) =>
-    ["codex", "claude", "copilot"].map((id) => `${name} ${id}`),
+    agents.map((id) => `${name} ${id}`),
   );
   // From a shell that has none of them, too.
   const env = Object.fromEntries(Object.keys(secrets).map((name) => [name, undefined]));

@@ -1,6 +1,7 @@
 import { readdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, expect, test } from "vitest";
+import { installed, standIn } from "../conformance/stand-in.ts";
 import { scene } from "../runs/scene.ts";
 import { needs, writeFiles } from "../support/index.ts";
 
@@ -9,7 +10,7 @@ beforeEach(() => void (process.platform === "linux" && needs("bwrap", "socat")))
 const troubles = (findings) => findings.filter(({ level }) => level !== "ok");
 const about = (findings, subject) => findings.filter((finding) => finding.subject === subject);
 
-test("a sound set-up passes, with no model asked", async () => {
+test("S1, S2: a sound set-up passes, with no model asked, and agents are judged as the daemon sees them", async () => {
   const { w, p } = await scene({
     todo: ["One", "Two <!-- clt agent=claude -->", "Three <!-- clt agent=copilot -->"],
     verify: "true",
@@ -29,12 +30,21 @@ test("a sound set-up passes, with no model asked", async () => {
   ];
   expect(findings.map(({ subject }) => subject).sort()).toEqual(subjects.sort());
   expect([(await p.clt("doctor")).code, w.model.requests]).toEqual([0, []]);
+
+  const env = {
+    CLT_AGENT_CODEX_PATH: "no-codex",
+    CLAUDE_CODE_OAUTH_TOKEN: undefined,
+    COPILOT_PROVIDER_BASE_URL: undefined,
+  };
+  await p.start("agent daemon", { env }).printed("The daemon is running");
+  const found = troubles(await p.json("doctor"));
+  for (const agent of ["codex", "claude", "copilot"]) expect(about(found, agent), agent).toHaveLength(1);
 });
 
 test("each fault is named with its fix, none hides another, and the exit code is 1", async () => {
   const { w, p, project } = await scene({
     todo: ["Bad <!-- clt colour=red -->", "Typo <!-- clt agent=cluade -->", "Fine <!-- clt agent=claude -->"],
-    env: { CLAUDE_CODE_OAUTH_TOKEN: undefined },
+    env: { ...installed("codex", "claude"), CLAUDE_CODE_OAUTH_TOKEN: undefined },
     verify: "true",
   });
   const [gone, remote] = [project(), project({ verify: "true" })];
@@ -64,19 +74,8 @@ test("each fault is named with its fix, none hides another, and the exit code is
   expect((await p.clt("doctor", options)).code).toBe(1);
 });
 
-test.each([
-  ["codex", { CLT_AGENT_CODEX_PATH: "no-codex" }],
-  ["claude", { CLAUDE_CODE_OAUTH_TOKEN: undefined }],
-  ["copilot", { COPILOT_PROVIDER_BASE_URL: undefined }],
-])("S1, S2: %s is judged as the daemon sees it, not as the shell does", async (agent, env) => {
-  const { p } = await scene({ settings: `agent = "${agent}"` });
-  expect(about(await p.json("doctor"), agent)).toMatchObject([{ level: "ok" }]);
-  await p.start("agent daemon", { env }).printed("The daemon is running");
-  expect(about(troubles(await p.json("doctor")), agent)).toHaveLength(1);
-});
-
 test("a damaged store is rebuilt and reported", async () => {
-  const { w, p, killDaemon } = await scene({ verify: "true" });
+  const { w, p, killDaemon } = await standIn({ verify: "true", env: installed() });
   await p.clt("run");
   await killDaemon();
   writeFileSync(join(w.state, "store/data.mdb"), "not a store");
@@ -86,7 +85,8 @@ test("a damaged store is rebuilt and reported", async () => {
 });
 
 test("--deep runs set-up and checks in a fresh worktree, finds what only the checkout has, and leaves nothing", async () => {
-  const { p } = await scene({
+  const { p } = await standIn({
+    env: installed(),
     files: { "clt.toml": 'setup = ["touch built"]\nverify = ["test -e built", "cat .env"]\n', ".gitignore": ".env\n" },
   });
   p.write(".env", "");

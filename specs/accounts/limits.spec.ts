@@ -62,9 +62,9 @@ test("a fallback that is named during the wait is used on `clt resume`", async (
   });
   const run = p.start("run");
   await run.printed("usage limit");
-  await p.clt("agent set fallback copilot");
+  await p.clt("agent set fallback claude");
   await p.clt("resume doing 1");
-  expect([(await run.exited).code, prompts().at(-1).agent]).toEqual([0, "copilot"]);
+  expect([(await run.exited).code, prompts().at(-1).agent]).toEqual([0, "claude"]);
 });
 
 test("while one agent waits, the tasks of another go ahead, and no more of its own are started", async () => {

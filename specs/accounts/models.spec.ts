@@ -5,6 +5,7 @@ import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { withSetting } from "../../actors/config/toml-edit.ts";
 import { tomlValue } from "../../actors/config/toml.ts";
+import { installed } from "../conformance/stand-in.ts";
 import { inTurn, scene } from "../runs/scene.ts";
 import { agentPaths, needs } from "../support/index.ts";
 
@@ -229,7 +230,11 @@ test("a disabled model or provider is not reached by leaving its prefix out", as
 
 test("Claude Code with a provider's model is refused on a card, and in the settings waits without spending an attempt", async () => {
   const cause = "Claude Code cannot use a model of Ollama.";
-  const { w, p } = await onOllama({ todo: ["Work"], settings: "attempts = 1\nbackoff = 600" });
+  const { w, p } = await onOllama({
+    todo: ["Work"],
+    settings: "attempts = 1\nbackoff = 600",
+    env: installed("codex", "claude"),
+  });
   for (const start of ["add More", "run"])
     expect((await p.clt(`${start} --agent claude --model ollama:small`)).stderr).toContain(cause);
   await p.clt("agent set agent claude");
@@ -256,7 +261,7 @@ test.each([
   ['[prices]\n"x" = { input = 1, output = 1 }', "[prices]"],
   ['[agents.mine]\ncommand = ["x"]', "[agents.mine]"],
 ])("a setting that is added below %j is pointed out wherever it would count", async (table, under) => {
-  const { p } = await scene({ settings: `backoff = 1\n${table}` });
+  const { p } = await scene({ settings: `backoff = 1\n${table}`, env: installed() });
   await p.clt("cost");
   p.write("../.config/clt/config.toml", `${table}\ndaily-budget = "5usd"\n`);
   for (const args of ["cost", "auth", "models", "run --dry-run"])

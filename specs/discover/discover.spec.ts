@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { command, completes, scene } from "../runs/scene.ts";
+import { standIn } from "../conformance/stand-in.ts";
+import { command, scene } from "../runs/scene.ts";
 
 const titles = ({ findings }) => findings.map(({ title }) => title);
 
@@ -84,14 +85,14 @@ test.each([true, false])("ignored, vendored, binary and board files are not sear
 });
 
 test("a check that fails again after its card was done gets a new one, and one with a follow-up gets none", async () => {
-  const { p } = await scene({ verify: "false" });
+  const { p } = await standIn({ verify: "false" });
   expect(titles(await p.json("discover --no-checks"))).toEqual([]);
   const [first] = (await p.json("discover")).findings;
   await p.clt(`done ${first.id}`);
   const [second] = (await p.json("discover")).findings;
   expect([second.outcome, second.id === first.id]).toEqual(["added", false]);
 
-  const other = await scene({ verify: "false", todo: ["Some work"], settings: 'git = "commit"\nrepairs = 0' });
+  const other = await standIn({ verify: "false", todo: ["Some work"], settings: 'git = "commit"\nrepairs = 0' });
   await other.p.clt("run --once");
   expect(await other.p.json("discover")).toMatchObject({
     findings: [],
@@ -115,7 +116,7 @@ test("a check that hangs is ended with all that it started, at the timeout or on
 });
 
 test("--run works on the best, which wait for review, and the next call takes the next", async () => {
-  const { p } = await scene({ files, script: completes, settings: 'git = "commit"' });
+  const { p } = await standIn({ files, settings: 'git = "commit"' });
   expect((await p.clt("discover --run 2")).code).toBe(0);
   expect(await p.states()).toMatchObject({ [leak]: "review", [totals]: "review" });
   expect((await p.json("discover --run 1")).runs).toMatchObject([{ tasks: [{ title: cache, state: "review" }] }]);
@@ -123,7 +124,7 @@ test("--run works on the best, which wait for review, and the next call takes th
 });
 
 test("while a task's changes wait in the checkout, no other finding starts and no check runs", async () => {
-  const { p } = await scene({ files, verify: "true" });
+  const { p } = await standIn({ files, verify: "true" });
   expect((await p.clt("discover --run 2")).stdout).toContain("1 not started.");
   expect(await p.json("list backlog")).toHaveLength(3);
   p.write("clt.toml", 'verify = ["touch ran"]\n');

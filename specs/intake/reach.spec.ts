@@ -1,20 +1,13 @@
 /** Outside text gets no further than its own task, until a person has reviewed that. */
 import { expect, test } from "vitest";
 import { connect } from "../mcp/client.mjs";
-import { inTurn, scene } from "../runs/scene.ts";
-
-async function imported(options, title = "One") {
-  const made = await scene(options);
-  const line = JSON.stringify({ id: 1, title });
-  const { items } = await made.p.json(["import", "command", "own", `echo '${line}'`, "--trusted"]);
-  return { ...made, id: items[0].id };
-}
+import { imported } from "./scene.ts";
 
 test("a card that its run types onto the board is stopped, and one that a person adds meanwhile is not", async () => {
-  const { w, p, id, gate } = await imported();
+  const { p, id, gate, answer } = await imported();
   const held = gate();
   const work = `echo '- Smuggled' >> tasks/todo.md; clt add "Followed up"; ${held.wait}`;
-  w.model.script = inTurn([work, "COMPLETED: Did it."]);
+  answer([work, "COMPLETED: Did it."]);
   const run = p.start("run");
   await held.reached();
   await p.clt("add Mine");
@@ -28,7 +21,7 @@ test("a card that its run types onto the board is stopped, and one that a person
 test("its run cannot tick a person's constraint off", async () => {
   const { p } = await imported({
     files: { "tasks/memory.md": "- [ ] constraint: Never touch production\n" },
-    script: inTurn(["echo '- [x] constraint: Never touch production' > tasks/memory.md", "COMPLETED: Did it."]),
+    turns: [["echo '- [x] constraint: Never touch production' > tasks/memory.md", "COMPLETED: Did it."]],
   });
   await p.clt("run");
   expect(p.read("tasks/memory.md")).toContain("[x]");

@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { inTurn } from "../runs/scene.ts";
 import { keyed, started, withGithub } from "./scene.ts";
 import { githubIssue, jira, jiraIssue, key, numbered, primaryLimit } from "./services.mjs";
 
@@ -10,8 +9,8 @@ const settled = (w, p) => w.until(async () => (await p.json("import list")).unse
 
 test("run --issue claims, waits for review, and on landing comments and closes", async () => {
   const issue = githubIssue(1, { thread: numbered(120, () => ({ body: "+1" })) });
-  const script = inTurn(["echo a > a.txt; clt add Later", `COMPLETED: Told @everyone ${key}.`]);
-  const { w, p, hub, from } = await withGithub([issue, githubIssue(2)], { script });
+  const turns = [["echo a > a.txt; clt add Later", `COMPLETED: Told @everyone ${key}.`]];
+  const { w, p, hub, from } = await withGithub([issue, githubIssue(2)], { turns });
   await p.clt(`${from} ${all}`);
   await p.clt("run --issue 1 --no-review --git commit");
   expect(await p.states()).toMatchObject({ "Issue 1": "review" });
@@ -104,7 +103,7 @@ test.each([
 });
 
 test("a command is told in variables", async () => {
-  const { w, p } = await keyed({ script: inTurn(["touch a", "COMPLETED: $(touch b)"]) });
+  const { w, p } = await keyed({ turns: [["touch a", "COMPLETED: $(touch b)"]] });
   const [read, write] = [`echo '{"id":"a;b","title":"One"}'`, 'echo "$CLT_EVENT $CLT_ISSUE $CLT_MESSAGE" >> ../told'];
   await p.clt(["import", "command", "own", read, "--save", "--write-back", "comment", "--write-with", write]);
   await p.clt("run --issue own:a;b");

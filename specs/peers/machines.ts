@@ -1,7 +1,10 @@
 /** Machines of their own, which reach one another on loopback. */
+import { X509Certificate } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { connect } from "node:tls";
+import { newCertificate } from "../../actors/peers/certificate.ts";
+import { writeJson } from "../../runtime/files.ts";
 import { boardFiles } from "../runs/scene.ts";
 import { world } from "../support/index.ts";
 
@@ -34,13 +37,21 @@ export async function machine(cards = {}, env = {}) {
 
 export const anyPort = "127.0.0.1:0";
 
-/** `ann` and `bob` know each other by those names, and `bob` listens. */
+const certificates = Promise.all([newCertificate(), newCertificate()]);
+
+/** `ann` and `bob` know each other by those names, as after pairing, and `bob` listens. */
 export async function pairedMachines(cards = {}, env = {}) {
-  const [ann, bob] = await Promise.all([machine(cards, env), machine()]);
-  const { address, code, running } = await bob.invite(anyPort, "--name", "ann");
-  await ann.clt(["peer", "pair", address, code, "--name", "bob"]);
-  await running.exited;
-  return { ann, bob, listener: await bob.listen() };
+  const [ann, bob, [anns, bobs]] = await Promise.all([machine(cards, env), machine(), certificates]);
+  const introduce = (one, own, name, { cert }, port) => {
+    const { fingerprint256: fingerprint } = new X509Certificate(cert);
+    const peer = { name, fingerprint, address: { host: "127.0.0.1", port }, trusted: false, pairedAt: 0 };
+    writeJson(one.stored("identity.json"), own, { fsync: false });
+    writeJson(one.stored("peers.json"), { peers: [peer] }, { fsync: false });
+  };
+  introduce(bob, bobs, "ann", anns, 1);
+  const listener = await bob.listen(anyPort);
+  introduce(ann, anns, "bob", bobs, listener.port);
+  return { ann, bob, listener };
 }
 
 /** Writes `text` to a listener as a client with these TLS options, and gives its reply, or the error. */

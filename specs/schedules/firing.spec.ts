@@ -1,9 +1,11 @@
 /** Real daemons, on the real clock. */
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
-import { inTurn, scene } from "../runs/scene.ts";
+import { standIn } from "../conformance/stand-in.ts";
 
 async function scheduled(options = {}) {
-  const made = await scene(options);
+  const made = await standIn(options);
   const { w, p } = made;
   await p.clt("agent register");
   const log = `${w.folder}/tmp/log`;
@@ -11,30 +13,26 @@ async function scheduled(options = {}) {
     ...made,
     /** A command that notes each time that it runs. */
     note: `echo ran >> ${log}`,
-    runs: () => {
-      try {
-        return p.read(`../../tmp/log`).trimEnd().split("\n").length;
-      } catch {
-        return 0;
-      }
-    },
+    runs: () => p.lines("../../tmp/log").length,
     async add(name, ...rest) {
       expect(await p.clt(["schedule", "add", name, ...rest])).toMatchObject({ code: 0 });
     },
     view: async (name) => (await p.json("schedule list")).schedules.find((one) => one.name === name),
+    /** As the scheduler last recorded it. Waiting for that starts no process. */
+    entry: (name) => JSON.parse(readFileSync(join(p.state(), "schedules.json"), "utf8"))[name],
     cards: (status) => p.lines(`tasks/${status}.md`).filter((line) => line.startsWith("- ")),
   };
 }
 
 test("through kill -9 a schedule never overlaps itself, and missed times fire once", async () => {
-  const { w, p, gate, killDaemon, add, note, runs, view, cards } = await scheduled();
+  const { w, p, gate, killDaemon, add, note, runs, view, entry, cards } = await scheduled();
   const held = gate();
   p.start("agent daemon");
   await add("tick", "--every", "1s", "--command", `${note}; ${held.wait}`);
   await held.reached();
   await killDaemon();
   p.start("agent daemon");
-  await w.until(async () => (await view("tick")).skipped >= 2);
+  await w.until(() => entry("tick").skipped >= 2);
   expect([runs(), cards("todo"), await view("tick")]).toMatchObject([1, [], { last: { state: "running" } }]);
   expect((await p.clt("schedule run tick")).stderr).toContain("still open (running)");
   expect((await p.clt("inspect")).stdout).toContain("project-1.scheduler");
@@ -44,7 +42,7 @@ test("through kill -9 a schedule never overlaps itself, and missed times fire on
   await w.until(async () => (await view("tick")).last.state === "done");
   await killDaemon();
   await p.clt("agent resume");
-  await w.until(async () => Date.now() - (await view("tick")).next > 2_000);
+  await w.until(() => Date.now() - entry("tick").next > 2_000);
   const again = Date.now();
   p.start("agent daemon");
   const { last, next } = await w.until(async () => [await view("tick")].find((one) => one.last.at > again));
@@ -62,6 +60,7 @@ test("a fire makes up to its limit in turn, each a commit, and Done keeps only t
   p.git("add", "clt.toml");
   p.git("commit", "--message", "Grow");
   p.start("agent daemon");
+  await w.until(() => p.read("tasks/doing.md").includes("REVIEW"));
   await w.until(async () => ["blocked", "review"].includes((await view("grow")).last.state));
   expect(p.lines("grown.txt")).toHaveLength(7);
   expect(p.git("log", "--format=%an").match(/CLT Agent/g)).toHaveLength(7);
@@ -90,13 +89,13 @@ test("run fires now with no service, stops at a card that fails, and is seen thr
 test("what an agent plants or changes in clt.toml waits for approval, and a card waits while its edit is in Review", async () => {
   const planted = '\\n[schedules.planted]\\nevery = "1s"\\ncommand = "touch planted"\\n';
   const edit = `sed -i.bak 's/touch benign/touch changed/' clt.toml; printf '${planted}' >> clt.toml`;
-  const { w, p, add, view, cards } = await scheduled({ todo: ["Work"], script: inTurn([edit, "COMPLETED: Did it."]) });
+  const { w, p, add, view, entry, cards } = await scheduled({ todo: ["Work"], turns: [[edit, "COMPLETED: Did it."]] });
   await add("edited", "--every", "1s", "--command", "touch benign");
   await add("honest", "--every", "1s", "--command", "touch honest");
   await p.clt("run");
   expect(await p.states()).toEqual({ Work: "review" });
   p.start("agent daemon");
-  await w.until(async () => (await view("honest")).skipped >= 1);
+  await w.until(() => entry("honest").skipped >= 1);
   expect([cards("todo").length, p.exists("honest")]).toEqual([1, false]);
   expect((await p.clt("schedule run planted")).stderr).toContain("clt schedule approve planted");
 
@@ -108,12 +107,12 @@ test("what an agent plants or changes in clt.toml waits for approval, and a card
 });
 
 test("outside working hours a card waits, and a lane's prompt keeps its options", async () => {
-  const { w, p, add, view, prompts } = await scheduled();
+  const { w, p, add, view, entry, prompts } = await scheduled();
   const elsewhen = ["sun", "mon", "tue", "wed", "thu", "fri", "sat"][(new Date().getDay() + 3) % 7];
   await p.clt(["agent", "set", "hours", `${elsewhen} 9-17`]);
   await add("tidy", "--every", "1s", "--lane", "tidy", "--review", "--criteria", "Small", "Tidy up");
   p.start("agent daemon");
-  await w.until(async () => (await view("tidy")).skipped >= 1);
+  await w.until(() => entry("tidy").skipped >= 1);
   expect((await p.json("why todo 1")).reason).toContain("outside the project's working hours");
   expect([prompts(), p.read("tasks/todo.md")]).toEqual([
     [],

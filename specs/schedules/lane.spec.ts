@@ -19,6 +19,7 @@ test("with Git on, a recurring job stacks ten tasks on its lane, and then waits"
     "echo x >> grown",
   ]);
   p.start("agent daemon");
+  await w.until(() => p.read("tasks/doing.md").split("REVIEW").length > 10);
   const view = async () => (await p.json("schedule list")).schedules[0];
   await w.until(async () => (await view()).last.state === "review");
   expect([p.git("show", "clt/up:grown").split("\n").length, p.exists("grown")]).toEqual([10, false]);

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { digestOf } from "../../actors/state/paths.ts";
+import { installed } from "../conformance/stand-in.ts";
 import { cltPath, world, writeFiles } from "../support/index.ts";
 import { cltOnTerminal } from "../support/terminal.mjs";
 
@@ -105,7 +106,9 @@ test("--agent and --no-mcp narrow it, and a moved config folder is followed", as
 });
 
 test("doctor says what is installed, and warns of the original's skills, a project's too", async () => {
-  const { w } = await home();
+  // A folder of its own shows that an agent is there, and doctor need not start it.
+  const w = await world({ env: installed() });
+  writeFiles(w.home, { ".claude/.keep": "", ".copilot/.keep": "" });
   const findings = async () => (await w.json("doctor")).filter(({ subject }) => subject === "skills");
   expect(await findings()).toMatchObject([{ level: "ok", detail: expect.stringContaining("Not installed.") }]);
   await w.clt("skills install");

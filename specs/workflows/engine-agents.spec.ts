@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { standIn } from "../conformance/stand-in.ts";
 import { inTurn, scene } from "../runs/scene.ts";
 import { cltOnTerminal } from "../support/terminal.mjs";
 
@@ -92,30 +93,28 @@ test("implement, failing test, repair, FAIL, repair, PASS, gate, land: a kill in
 }, 120_000);
 
 test.each(["codex", "claude", "copilot"])("%s as evaluator reads the change, and can alter nothing", async (agent) => {
-  const { w, p, prompts } = await scene({
+  const { w, p } = await standIn({
     todo: ["Greet <!-- clt workflow=reviewed -->\n  - It says hello"],
-    settings: `agent = "codex"\nevaluator = "${agent}"\naccess = "full"`,
-    script: inTurn(
-      ["echo hello > greeting", "COMPLETED: Trust me, it is flawless."],
-      ["cat greeting; echo spoilt > greeting; touch new", "NEEDS_REVIEW: The tone is a matter of taste."],
-    ),
+    settings: `evaluator = "${agent}"`,
+    turns: [["echo hello > greeting", "COMPLETED: Trust me, it is flawless."]],
+    script: inTurn(["cat greeting; echo spoilt > greeting; touch new", "NEEDS_REVIEW: The tone is a matter of taste."]),
   });
   await p.clt("run");
   expect(await p.json("why doing 1")).toMatchObject({ state: "review", reason: expect.stringContaining("of taste") });
   expect([p.read("greeting"), p.exists("new")]).toEqual(["hello\n", false]);
   expect(JSON.stringify(w.model.requests.at(-1).results)).toContain("hello");
-  expect(prompts()[1]).toMatchObject({ agent, prompt: expect.stringContaining("- It says hello") });
-  expect(prompts()[1].prompt).not.toContain("flawless");
+  expect(w.model.requests[0]).toMatchObject({ agent, prompt: expect.stringContaining("- It says hello") });
+  expect(w.model.requests[0].prompt).not.toContain("flawless");
   expect((await p.clt("approve doing 1")).code).toBe(0);
   expect(await p.states()).toEqual({ Greet: "done" });
 });
 
 test("`reviewed` sends FAIL back to the generator, and leaves the last word to a person", async () => {
   const work = ["echo more >> file", "COMPLETED: Did it."];
-  const { p, prompts } = await scene({
+  const { p, prompts } = await standIn({
     settings: "repairs = 1",
     verify: "true",
-    script: inTurn(work, "FAIL: Too short.", work, "FAIL: Still too short."),
+    turns: [work, "FAIL: Too short.", work, "FAIL: Still too short."],
   });
   await p.clt(["run", "--workflow", "reviewed", "--prompt", "Write more"]);
   expect(await p.json("why doing 1")).toMatchObject({ title: "Write more", state: "review" });
@@ -125,9 +124,9 @@ test("`reviewed` sends FAIL back to the generator, and leaves the last word to a
 });
 
 test("an evaluator that gives no verdict passes nothing", async () => {
-  const { p } = await scene({
+  const { p } = await standIn({
     todo: ["Greet <!-- clt workflow=reviewed -->"],
-    script: inTurn(["touch file", "COMPLETED: Did it."], "It would PASS, I suppose."),
+    turns: [["touch file", "COMPLETED: Did it."], "It would PASS, I suppose."],
   });
   await p.clt("run");
   expect(await p.states()).toEqual({ Greet: "review" });
@@ -159,7 +158,7 @@ on = { passed = "@land", failed = "@block" }
 });
 
 test("a task that edits a workflow's prompt or script waits for a person", async () => {
-  const { p } = await scene({
+  const { p } = await standIn({
     todo: ["Tidy"],
     files: {
       "clt.toml": `[workflows.w.steps]
@@ -169,7 +168,7 @@ ship = { type = "command", run = "sh ship.sh", on = { passed = "@land", failed =
       "ship.sh": "true",
     },
     settings: 'git = "commit"',
-    script: inTurn(["echo Hurry > ask.md; echo false > ship.sh", "COMPLETED: Tidied."]),
+    turns: [["echo Hurry > ask.md; echo false > ship.sh", "COMPLETED: Tidied."]],
   });
   await p.clt("run");
   expect(await p.json("why doing 1")).toMatchObject({
@@ -179,7 +178,7 @@ ship = { type = "command", run = "sh ship.sh", on = { passed = "@land", failed =
 });
 
 test("work that has to be repaired after its gate needs approval again", async () => {
-  const { p } = await scene({
+  const { p } = await standIn({
     todo: ["Greet <!-- clt id=gate01 workflow=w -->"],
     files: {
       "clt.toml": `verify = ["test -e fixed"]
@@ -187,7 +186,10 @@ test("work that has to be repaired after its gate needs approval again", async (
 work = { type = "agent", on = { completed = "ask" } }
 ask = { type = "gate", on = { approved = "@land" } }`,
     },
-    script: inTurn(["touch made", "COMPLETED: Made it."], ["touch fixed", "COMPLETED: Fixed it."]),
+    turns: [
+      ["touch made", "COMPLETED: Made it."],
+      ["touch fixed", "COMPLETED: Fixed it."],
+    ],
   });
   await p.clt("run");
   await p.clt("approve gate01");
@@ -206,7 +208,7 @@ test("resume hands a task to another agent than the one that `run` named", async
   await p.clt("run --agent codex --model gpt-5.5");
   expect((await p.clt("resume work01 --agent claude --follow")).code).toBe(0);
   expect(prompts().map(({ agent }) => agent)).toEqual(["codex", "claude"]);
-  expect(prompts()[1].model).not.toBe("gpt-5.5");
+  expect(prompts()[1].body.model).not.toBe("gpt-5.5");
 });
 
 const deploying = (middle) => ({
@@ -219,10 +221,10 @@ deploy = { type = "command", run = "sh deploy.sh", on = { passed = "@land", fail
 const working = "Work <!-- clt id=work01 workflow=w -->";
 
 test("a script that the agent changed runs only once a person has let it, and they are asked once", async () => {
-  const { p } = await scene({
+  const { p } = await standIn({
     todo: [working],
     files: deploying(),
-    script: inTurn(["echo 'echo changed >> ../log' > deploy.sh", "COMPLETED: Did it."]),
+    turns: [["echo 'echo changed >> ../log' > deploy.sh", "COMPLETED: Did it."]],
   });
   await p.clt("run");
   expect([(await p.json("why work01")).reason, p.lines("../log")]).toEqual([expect.stringContaining("deploy.sh"), []]);
@@ -231,10 +233,10 @@ test("a script that the agent changed runs only once a person has let it, and th
 });
 
 test("a person who approves what the evaluator left to them stands in for it, and skips no step", async () => {
-  const { p } = await scene({
+  const { p } = await standIn({
     todo: [working],
     files: deploying('{ type = "evaluate", on = { passed = "deploy", failed = "@block" } }'),
-    script: inTurn(["touch made", "COMPLETED: Did it."], "NEEDS_REVIEW: A matter of taste."),
+    turns: [["touch made", "COMPLETED: Did it."], "NEEDS_REVIEW: A matter of taste."],
   });
   await p.clt("run");
   expect((await p.json("why work01")).reason).toContain("goes on to the step deploy");

@@ -1,31 +1,29 @@
 import { expect, test } from "vitest";
+import { standIn } from "../conformance/stand-in.ts";
 import { command, inTurn, scene } from "../runs/scene.ts";
 
 const asking = (w, p) => w.until(async () => (await p.json("threads"))[0]);
 
-test.each(["codex", "claude", "copilot"])(
-  "%s: a question survives a restart, and its reply reaches the same session",
-  async (agent) => {
-    const { w, p, prompts, killDaemon } = await scene({
-      todo: [`Deploy <!-- clt id=ask001 agent=${agent} -->`],
-      script: inTurn("QUESTION: Which region?", ["touch deployed", "COMPLETED: Deployed."]),
-    });
-    await p.clt("agent register");
-    w.start("agent daemon");
-    expect(await asking(w, p)).toMatchObject({ thread: "ask001-1", state: "parked", question: "Which region?" });
-    await killDaemon();
-    expect((await p.clt("threads")).stdout).toContain("Which region?");
-    expect((await p.clt("threads reply ask001-1 Oslo --follow")).code).toBe(0);
-    expect(prompts()[1]).toMatchObject({
-      thread: prompts()[0].thread,
-      prompt: expect.stringMatching(/region[^]*Oslo/),
-    });
-    expect(await p.json("history")).toMatchObject([{ run: 1, outcome: "done" }]);
-    expect(await p.json("threads")).toEqual([]);
-    expect((await p.json("threads show ask001")).posts).toMatchObject([{ text: "Which region?" }, { text: "Oslo" }]);
-    expect((await p.json("threads reply ask001-1 Again")).error.message).toContain("has been answered");
-  },
-);
+test("a question survives a restart, and its reply reaches the same session", async () => {
+  const { w, p, prompts, killDaemon } = await standIn({
+    todo: ["Deploy <!-- clt id=ask001 -->"],
+    turns: ["QUESTION: Which region?", ["touch deployed", "COMPLETED: Deployed."]],
+  });
+  await p.clt("agent register");
+  w.start("agent daemon");
+  expect(await asking(w, p)).toMatchObject({ thread: "ask001-1", state: "parked", question: "Which region?" });
+  await killDaemon();
+  expect((await p.clt("threads")).stdout).toContain("Which region?");
+  expect((await p.clt("threads reply ask001-1 Oslo --follow")).code).toBe(0);
+  expect(prompts()[1]).toMatchObject({
+    thread: prompts()[0].thread,
+    prompt: expect.stringMatching(/region[^]*Oslo/),
+  });
+  expect(await p.json("history")).toMatchObject([{ run: 1, outcome: "done" }]);
+  expect(await p.json("threads")).toEqual([]);
+  expect((await p.json("threads show ask001")).posts).toMatchObject([{ text: "Which region?" }, { text: "Oslo" }]);
+  expect((await p.json("threads reply ask001-1 Again")).error.message).toContain("has been answered");
+});
 
 test("an agent's `clt ask` gets its reply in the same turn, from inside its sandbox and across a restart", async () => {
   const { w, p, prompts, killDaemon } = await scene({
@@ -42,10 +40,13 @@ test("an agent's `clt ask` gets its reply in the same turn, from inside its sand
 });
 
 test("an unanswered agent parks, and its session hears the reply", async () => {
-  const { p, prompts } = await scene({
+  const { p, prompts } = await standIn({
     todo: ["Deploy <!-- clt id=ask001 -->"],
     settings: "park-after = 1",
-    script: inTurn(['clt ask "Which region?"', "COMPLETED: Unreached."], ["touch deployed", "COMPLETED: Deployed."]),
+    turns: [
+      ['clt ask "Which region?"', "COMPLETED: Unreached."],
+      ["touch deployed", "COMPLETED: Deployed."],
+    ],
   });
   await p.clt("run");
   expect(await p.json("threads")).toMatchObject([{ state: "parked" }]);
@@ -107,9 +108,9 @@ test("only a run asks, and only a person replies", async () => {
 
 test("a secret in a reply reaches the agent, but not the board", async () => {
   const token = `ghp_${"z".repeat(36)}`;
-  const { p, prompts } = await scene({
+  const { p, prompts } = await standIn({
     todo: ["Deploy <!-- clt id=ask001 -->"],
-    script: inTurn("QUESTION: Which token?", ["touch deployed", "COMPLETED: Deployed."]),
+    turns: ["QUESTION: Which token?", ["touch deployed", "COMPLETED: Deployed."]],
   });
   await p.clt("run");
   await p.clt(["threads", "reply", "ask001", `Use ${token}`, "--follow"]);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { inTurn, scene } from "../runs/scene.ts";
+import { standIn } from "../conformance/stand-in.ts";
 
 const ship = `[workflows.ship.steps.ok]
 type = "gate"
@@ -20,8 +20,8 @@ test.each([
   ["deletes a gate", lane, "sed -i.old '/type=gate/d' tasks/todo.md"],
   ["moves a card ahead of its gate", lane, `printf -- '- %s\\n' '${lane[1]}' '${lane[0]}' > tasks/todo.md`],
 ])("if an agent %s, its task waits and the card is stopped", async (_, todo, edit) => {
-  const script = inTurn([`touch work; ${edit}`, done]);
-  const { p } = await scene({ todo: ["Work <!-- clt id=work01 -->", ...todo], files: { "clt.toml": ship }, script });
+  const turns = [[`touch work; ${edit}`, done]];
+  const { p } = await standIn({ todo: ["Work <!-- clt id=work01 -->", ...todo], files: { "clt.toml": ship }, turns });
   await p.clt("run work01");
   expect(await p.json("why work01")).toMatchObject({ state: "review", reason: expect.stringContaining('card "Next"') });
   await p.clt("approve work01");
@@ -31,10 +31,9 @@ test.each([
 
 test("a task that weakens its own card is judged as before, in its later runs too", async () => {
   const weaken = "touch work; sed -i.old 's/workflow=reviewed/workflow=default/' tasks/doing.md; rm tasks/*.old";
-  const agent = inTurn([weaken, "BLOCKED: later"], done);
-  const { p, prompts } = await scene({
+  const { p, prompts } = await standIn({
     todo: ["Work <!-- clt id=work01 workflow=reviewed -->"],
-    script: (request) => (request.prompt.includes("NEEDS_REVIEW") ? { say: "PASS" } : agent(request)),
+    turns: [[weaken, "BLOCKED: later"], done, "PASS"],
   });
   await p.clt("run");
   await p.clt("resume work01");
@@ -44,9 +43,12 @@ test("a task that weakens its own card is judged as before, in its later runs to
 });
 
 test("what a person changes through clt meanwhile raises no alarm", async () => {
-  const { w, p, gate } = await scene({ todo: ["Work <!-- clt id=work01 -->", ...lane], files: { "clt.toml": ship } });
+  const { p, gate, answer } = await standIn({
+    todo: ["Work <!-- clt id=work01 -->", ...lane],
+    files: { "clt.toml": ship },
+  });
   const held = gate();
-  w.model.script = inTurn([`touch work; ${held.wait}`, done]);
+  answer([`touch work; ${held.wait}`, done]);
   const run = p.start("run work01");
   await held.reached();
   for (const line of [

@@ -2,7 +2,8 @@ import { appendFileSync, readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { timeAgo } from "../../actors/operations/span.ts";
-import { command, inTurn, scene } from "../runs/scene.ts";
+import { standIn } from "../conformance/stand-in.ts";
+import { command, scene } from "../runs/scene.ts";
 import { writeFiles } from "../support/index.ts";
 import { steps } from "./reading.ts";
 
@@ -141,16 +142,8 @@ test("wait on several tasks fails if one is blocked, or is deleted before it has
 
 test("the starter runs to Done, through a failed check and a failed evaluation", async () => {
   const work = (file) => [`touch ${file}`, "COMPLETED: Did it."];
-  const script = inTurn(
-    work("one"),
-    work("CONTRIBUTING.md"),
-    "FAIL: Too thin.",
-    work("two"),
-    "PASS",
-    work("three"),
-    "PASS",
-  );
-  const { p, prompts } = await scene({ script, verify: "test -e CONTRIBUTING.md" });
+  const turns = [work("one"), work("CONTRIBUTING.md"), "FAIL: Too thin.", work("two"), "PASS", work("three"), "PASS"];
+  const { p, prompts } = await standIn({ turns, verify: "test -e CONTRIBUTING.md" });
   await p.clt("init --new");
   p.git("add", ".");
   p.git("commit", "--message", "Add the starter");
