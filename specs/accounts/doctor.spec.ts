@@ -12,7 +12,7 @@ const about = (findings, subject) => findings.filter((finding) => finding.subjec
 
 test("S1, S2: a sound set-up passes, with no model asked, and agents are judged as the daemon sees them", async () => {
   const { w, p } = await scene({
-    todo: ["One", "Two <!-- clt agent=claude -->", "Three <!-- clt agent=copilot -->"],
+    todo: ["One <!-- clt agent=codex -->", "Two <!-- clt agent=claude -->", "Three <!-- clt agent=copilot -->"],
     verify: "true",
   });
   const findings = await p.json("doctor");
