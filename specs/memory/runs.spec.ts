@@ -28,6 +28,7 @@ test("a constraint noted in a Codex run is in the next Claude Code run's request
   expect(p.git("log", "--format=", "--name-only", "HEAD~2..", "--", ":!tasks/todo.md", ":!tasks/done.md")).toBe(
     "door\nledger",
   );
+  expect((await p.json("memory capture")).error.code).toBe("not-found");
 
   const { notes, files } = await p.json("memory list");
   expect(notes).toMatchObject([{ by: "first1/1", agent: "codex" }]);
@@ -115,11 +116,9 @@ test("a note from outside reaches no agent until a person keeps it", async () =>
 
 test("the handoff is frozen with the run, and a check that keeps failing becomes a rule", async () => {
   const verify = "test ! -e bad || { echo 'TypeError: bad is there'; echo bye; exit 1; }";
-  const { w, p, prompts } = await scene({ todo: ["One", "Two"], verify });
-  w.model.script = ({ prompt, results, turn }) =>
-    results.length > 0
-      ? { say: "COMPLETED: Did it." }
-      : { run: turn === 0 ? `touch bad ${taskIn(prompt)}; ${noting("decision", `By ${taskIn(prompt)}`)}` : "rm bad" };
+  const work = ['touch bad $task; clt memory note --type decision --text "By $task"', "COMPLETED: Did it."];
+  const repair = ["rm bad", "COMPLETED: Did it."];
+  const { p, prompts } = await standIn({ todo: ["One", "Two"], verify, turns: [work, repair, work, repair] });
   await p.clt("run");
   expect(prompts().map(({ prompt }) => memoryIn(prompt).match(/By \w+/g))).toEqual([
     null,
@@ -134,7 +133,6 @@ test("the handoff is frozen with the run, and a check that keeps failing becomes
       evidence: [expect.stringMatching(/failed: TypeError: bad is there$/)],
     },
   ]);
-  expect((await p.json("memory capture")).error.code).toBe("not-found");
 });
 
 test("a memory that cannot be read holds up no task, and memory-tokens 0 leaves it out", async () => {
