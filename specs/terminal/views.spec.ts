@@ -5,12 +5,13 @@ import { readOverview } from "../../actors/operations/board/overview.ts";
 import { arrange, shownColumns } from "../../ui/board/columns.ts";
 import { diffRows } from "../../actors/operations/review/patch.ts";
 import { keymap } from "../../ui/board/keys/index.ts";
-import { columnNames, emptyLog, initialState, selectedCard } from "../../ui/board/state.ts";
+import { emptyLog, initialState, selectedCard } from "../../ui/board/state.ts";
 import { view } from "../../ui/board/views/frame.ts";
 import { loadLaterPages } from "../../ui/board/views/later.ts";
 import { edited, fieldKeys, fieldOf, fieldRows } from "../../ui/terminal/field.ts";
 import { bindingFor } from "../../ui/terminal/keymap.ts";
 import { fit, slice, spansOf, textOf } from "../../ui/terminal/line.ts";
+import { columnNames } from "../../ui/wording.ts";
 import { scratch } from "../board/scratch.ts";
 
 await loadLaterPages();

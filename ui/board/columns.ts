@@ -1,57 +1,14 @@
 /** Sorts the cards into columns, and keeps the selection on the same task from one reading of the board to the next. */
-import type { Shelf } from "../../actors/board/shelf.ts";
-import { successorIn, successorOf, type Readiness, type StoredCard } from "../../actors/operations/board/overview.ts";
+import { successorIn, successorOf, type StoredCard } from "../../actors/operations/board/overview.ts";
+import { inColumn, matcher } from "../cards.ts";
 import { clamp } from "../terminal/layout.ts";
-import { wordsIn } from "../terminal/search.ts";
-import { columnNames, selectedCard, type ColumnName, type Filter, type State } from "./state.ts";
-
-export const needsPerson = ({ state, started }: Readiness): boolean =>
-  state === "review" ||
-  state === "blocked" ||
-  !!started?.question ||
-  started?.phase === "paused" ||
-  started?.phase === "held";
-
-export const filters: Record<Filter, (readiness: Readiness) => boolean> = {
-  "needs me": needsPerson,
-  running: ({ state }) => state === "running",
-  ready: ({ state }) => state === "ready",
-  waiting: ({ state }) => state === "waiting" || state === "stopped",
-};
-
-/** Every word must be in the text, the id, the lane or the type. A goal also matches through its subtasks. */
-export function matcher({
-  query,
-  filter,
-  overview,
-}: Pick<State, "query" | "filter" | "overview">): ((card: StoredCard) => boolean) | null {
-  if (!overview || (!query && !filter)) return null;
-  const holdsWords = wordsIn(query);
-  const matches = (card: StoredCard): boolean => {
-    const { lane = "", type = "" } = card.options;
-    const isIt =
-      holdsWords(`${card.text} ${card.id ?? ""} #${lane} ${type}`) &&
-      (!filter || filters[filter](overview.judge(card)));
-    return isIt || (card.subtasks?.some(matches) ?? false);
-  };
-  return matches;
-}
+import { columnNames, type ColumnName } from "../wording.ts";
+import { selectedCard, type State } from "./state.ts";
 
 export const shelfOf = ({ goals, overview }: State) => goals.at(-1)?.nested ?? overview?.board.top;
 
-/** Review is the part of Doing that waits for a verdict. */
-export function inColumn(
-  shelf: Shelf | null | undefined,
-  name: ColumnName,
-  overview: State["overview"],
-): readonly StoredCard[] {
-  const all = shelf?.column(name === "review" ? "doing" : name).cards() ?? [];
-  if (name !== "doing" && name !== "review") return all;
-  return all.filter((card) => (overview?.judge(card).state === "review") === (name === "review"));
-}
-
 function sortIntoColumns(state: State): State["columns"] {
-  const [shelf, matches] = [shelfOf(state), matcher(state)];
+  const [shelf, matches] = [shelfOf(state), matcher(state.overview, state.query, state.filter)];
   const cardsOf = (name: ColumnName): readonly StoredCard[] => {
     const own = inColumn(shelf, name, state.overview);
     return matches ? own.filter(matches) : own;

@@ -1,7 +1,7 @@
 /** The lists of the pages beside the board, and their selections. */
 import type { ModelRow, ProviderRow } from "../../actors/operations/accounts/models.ts";
+import { wordsIn } from "../search.ts";
 import { clamp } from "../terminal/layout.ts";
-import { wordsIn } from "../terminal/search.ts";
 import type { ListName, State } from "./state.ts";
 
 export const selectedProvider = ({ catalog, listRows }: State): ProviderRow | undefined =>

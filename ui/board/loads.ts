@@ -6,7 +6,7 @@ import type { TaskRef } from "../../actors/operations/operation.ts";
 import { diffRows } from "../../actors/operations/review/patch.ts";
 import type { Item } from "../../actors/operations/review/report.ts";
 import type { ProjectOverview } from "../../actors/operations/supervisor/overview.ts";
-import { explain, look } from "./calls.ts";
+import { explain, look } from "../calls.ts";
 import { keepingSelections } from "./lists.ts";
 import type { Load, Put } from "./reader.ts";
 import {

@@ -1,11 +1,12 @@
 import { successorOf, type StoredCard } from "../../actors/operations/board/overview.ts";
 import type { Input } from "../terminal/input.ts";
 import type { KeyTarget } from "../terminal/keymap.ts";
+import type { ColumnName } from "../wording.ts";
 import { dropOn } from "./actions/moving.ts";
 import type { App } from "./app.ts";
 import { scrollLog } from "./actions/navigation.ts";
 import { lengthOf, selectInList } from "./lists.ts";
-import { selectedCard, type ColumnName, type State } from "./state.ts";
+import { selectedCard, type State } from "./state.ts";
 
 /** What the views mark their text with. */
 export type Target =

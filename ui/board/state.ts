@@ -7,22 +7,12 @@ import type { Explained } from "../../actors/operations/runs/standing.ts";
 import type { ProjectOverview } from "../../actors/operations/supervisor/overview.ts";
 import type { Listed } from "../../actors/operations/threads/show.ts";
 import type { Drawn } from "../../actors/operations/workflows/show.ts";
+import type { ResultOf } from "../calls.ts";
+import type { Filter } from "../cards.ts";
 import type { Field } from "../terminal/field.ts";
-import type { ResultOf } from "./calls.ts";
+import { columnNames, type ColumnName } from "../wording.ts";
 import type { DiffRow } from "../../actors/operations/review/patch.ts";
 import type { LaterPage } from "./views/later.ts";
-
-export const columnNames = ["backlog", "todo", "doing", "review", "done", "archived"] as const;
-export type ColumnName = (typeof columnNames)[number];
-
-export const columnTitles: Record<ColumnName, string> = {
-  backlog: "Backlog",
-  todo: "Todo",
-  doing: "Doing",
-  review: "Review",
-  done: "Done",
-  archived: "Archive",
-};
 
 export type Page = "board" | "details" | "review" | "projects" | "models" | LaterPage;
 
@@ -48,8 +38,6 @@ export interface Course {
   steps: string[];
   problem: string | null;
 }
-
-export type Filter = "needs me" | "running" | "ready" | "waiting";
 
 export type Receipt = ResultOf<"receipt">;
 

@@ -1,14 +1,12 @@
 /** Boards and cards as the page shows them. A column is sent only as far as the page has asked for it. */
 import { digest } from "../../actors/board/digest.ts";
 import { addressOf } from "../../actors/board/shelf.ts";
-import { isDone, pinned, readOverview, readStatus, refOf, wordingOf } from "../../actors/operations/board/overview.ts";
+import { pinned, readOverview, readStatus, refOf, wordingOf } from "../../actors/operations/board/overview.ts";
 import type { Overview, ProjectStatus, StoredCard } from "../../actors/operations/board/overview.ts";
 import { Standing } from "../../actors/operations/runs/standing.ts";
 import { Failure, type TaskStatus } from "../../actors/operations/terms.ts";
-import { isStacked, layersOf } from "../../actors/operations/workflows/terms.ts";
-import { inColumn, matcher, needsPerson } from "../board/columns.ts";
-import { columnNames, type ColumnName } from "../board/state.ts";
-import { caveatOn, wordFor } from "../board/views/card.ts";
+import { hasRun, inColumn, landsWith, matcher, subtaskCounts, wordFor } from "../cards.ts";
+import { caveatOn, columnNames, type ColumnName } from "../wording.ts";
 
 const titleCharactersMax = 500;
 
@@ -49,14 +47,10 @@ function cardAt({ board, judge }: Overview, key: string): StoredCard | undefined
 const gone = () =>
   new Failure("not-found", "That task is no longer on the board as it was.", "It was changed or removed.");
 
-const hasRun = (overview: Overview, card: StoredCard): boolean =>
-  overview.judge(card).started !== undefined || (card.subtasks?.some((one) => hasRun(overview, one)) ?? false);
-
 function cardView(overview: Overview, card: StoredCard) {
   const readiness = overview.judge(card);
   const { state, reason, started = null } = readiness;
   const { status, index, options, error } = card;
-  const subtasks = card.subtasks?.filter((one) => one.status !== "backlog");
   return {
     ...{ status, index, state, reason, started, error },
     key: keyOf(card),
@@ -70,11 +64,7 @@ function cardView(overview: Overview, card: StoredCard) {
     lane: started?.lane?.name ?? options.lane ?? null,
     caveat: caveatOn(card) ?? null,
     hasRun: hasRun(overview, card),
-    subtasks: subtasks && {
-      all: subtasks.length,
-      done: subtasks.filter(isDone).length,
-      waiting: subtasks.filter((one) => needsPerson(overview.judge(one))).length,
-    },
+    subtasks: subtaskCounts(overview, card),
   };
 }
 
@@ -86,7 +76,7 @@ export function readBoardView(root: string, { goal: key, search = "", limits = {
   const overview = readOverview(root, readStatus(root));
   const goal = key === undefined ? null : cardAt(overview, String(key));
   if (goal === undefined) throw gone();
-  const matches = matcher({ query: String(search), filter: null, overview });
+  const matches = matcher(overview, String(search));
   const columns = columnNames.map((name) => {
     const all = inColumn(goal ? goal.nested : overview.board.top, name, overview);
     const cards = matches ? all.filter(matches) : all;
@@ -97,13 +87,6 @@ export function readBoardView(root: string, { goal: key, search = "", limits = {
     };
   });
   return { goals: wayTo(goal), columns };
-}
-
-/** For finished work on a lane: how many other tasks would land with it. */
-function landsWith({ tasks }: ProjectStatus, started: TaskStatus | null): number | null {
-  if (!started?.lane || !isStacked(started)) return null;
-  const { name, position } = started.lane;
-  return layersOf(tasks, name).filter((one) => one.lane.position < position && isStacked(one)).length;
 }
 
 function taskView(overview: Overview, status: ProjectStatus, card: StoredCard) {
@@ -127,7 +110,7 @@ function cardlessView(root: string, status: ProjectStatus, started: TaskStatus):
   return {
     ...{ id, title, started, key: id, mark: id, ref: { id }, pinned: { id }, description: title, wording: title },
     ...{ state: readiness.state, reason: readiness.reason, word: wordFor({ claim: null }, readiness) },
-    ...{ status: "doing", index: 0, file: null, error: null, caveat: null, subtasks: undefined, hasRun: true },
+    ...{ status: "doing", index: 0, file: null, error: null, caveat: null, subtasks: null, hasRun: true },
     ...{ criteria: [], notes: [], options: {}, goals: [], after: [] },
     type: "agent",
     lane: started.lane?.name ?? null,

@@ -1,6 +1,6 @@
 /** Which operations a browser may call, and with which parameters. Whatever is not named here is refused. */
 import { Failure } from "../../actors/operations/terms.ts";
-import type { InputOf, Name } from "../board/calls.ts";
+import type { InputOf, Name } from "../calls.ts";
 
 interface Offer<N extends Name> {
   /** It changes nothing, so a page that refreshes itself does not bring a dead daemon back. */

@@ -5,7 +5,7 @@ import { servedProjects, servedRoot } from "../../actors/console/projects.ts";
 import type { Request } from "../../actors/inspect/answering.ts";
 import { admit } from "../../actors/operations/table.ts";
 import { Failure } from "../../actors/operations/terms.ts";
-import { act, look, type Name } from "../board/calls.ts";
+import { act, look, type Name } from "../calls.ts";
 import { readBoardView, readTaskView } from "./cards.ts";
 import type { Displays, Visitor } from "./displays.ts";
 import { notLoggedIn } from "./door.ts";

@@ -8,7 +8,7 @@
  * out of the address before the page's own code runs. So open it as printed, and only then go to a place.
  */
 import type { Served as ProjectEntry } from "../../actors/console/projects.ts";
-import type { InputOf, ResultOf } from "../board/calls.ts";
+import type { InputOf, ResultOf } from "../calls.ts";
 import type { BoardQuery, BoardView, TaskView } from "./cards.ts";
 import type { Offered } from "./offers.ts";
 

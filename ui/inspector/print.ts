@@ -1,11 +1,12 @@
 /** The one-shot views, for a pipe or a file. */
 import type { ActorView, Step, TreeUpdate, TreeView } from "../../actors/inspect/terms.ts";
 import { style, type Text } from "../cli/view.ts";
+import { clockTime } from "../wording.ts";
 import { actorLine, chartRows, flat, headingLines, said, sectionLines, stepLine } from "./lines.ts";
 import { outline } from "./outline.ts";
 import { sectionsOf } from "./sections.ts";
 import { initialState } from "./state.ts";
-import { clockTime, noChartNote, placeOf, problemOf, sourceOf, tally, trimmedNote } from "./wording.ts";
+import { noChartNote, placeOf, problemOf, sourceOf, tally, trimmedNote } from "./wording.ts";
 
 const { bold, dim } = style;
 

@@ -1,5 +1,6 @@
 /** What the inspector says, wherever it is shown. */
 import type { ActorSummary, ActorView, Moment, Step } from "../../actors/inspect/terms.ts";
+import { clockTime, counted, dayOf } from "../wording.ts";
 
 export type Tone = "plain" | "quiet" | "good" | "warn" | "bad";
 
@@ -10,20 +11,7 @@ export interface Said {
 
 const briefLengthMax = 240;
 
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
-
-const pad = (number: number, digits = 2): string => String(number).padStart(digits, "0");
-
-export function clockTime(at: number): string {
-  const date = new Date(at);
-  return `${pad(date.getHours())}:${pad(date.getMinutes())}:${pad(date.getSeconds())}`;
-}
-
-export function fullTime(at: number): string {
-  const date = new Date(at);
-  const day = `${date.getFullYear()}-${pad(date.getMonth() + 1)}-${pad(date.getDate())}`;
-  return `${day} ${clockTime(at)}.${pad(date.getMilliseconds(), 3)}`;
-}
+export const fullTime = (at: number): string => `${dayOf(at)} ${clockTime(at)}.${String(new Date(at).getMilliseconds()).padStart(3, "0")}`;
 
 export function dueIn(ms: number): string {
   const seconds = Math.ceil(ms / 1_000);

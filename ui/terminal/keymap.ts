@@ -1,6 +1,6 @@
 /** One table of keys drives input, the hints along the bottom and the searchable help. */
+import { wordsIn } from "../search.ts";
 import { clickable, fit, joined, style, widthOf, type Line } from "./line.ts";
-import { wordsIn } from "./search.ts";
 import { wrap } from "./wrap.ts";
 
 /** `Context` is what decides whether a key applies, and `Actor` what it acts on. */

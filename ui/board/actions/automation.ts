@@ -2,9 +2,9 @@
 import { refOf, type StoredCard } from "../../../actors/operations/board/overview.ts";
 import type { Summary } from "../../../actors/operations/runs/orders.ts";
 import { Failure } from "../../../actors/operations/terms.ts";
-import { counted } from "../../cli/views/progress.ts";
+import { look } from "../../calls.ts";
+import { counted } from "../../wording.ts";
 import type { App } from "../app.ts";
-import { look } from "../calls.ts";
 import { readLanes, readSchedules } from "../loads.ts";
 import { selectedLane, type Lane, type Schedule } from "../state.ts";
 import { loadLaterPages, type LaterPage } from "../views/later.ts";

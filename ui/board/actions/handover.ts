@@ -1,6 +1,6 @@
 /** What lends the terminal to another clt command. */
+import { look } from "../../calls.ts";
 import type { App } from "../app.ts";
-import { look } from "../calls.ts";
 import type { Subject } from "./runs.ts";
 
 const interrupted = 130;

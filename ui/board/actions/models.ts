@@ -1,9 +1,9 @@
 /** The Models page: providers, their models, and the defaults. */
 import type { ModelRow, ProviderRow } from "../../../actors/operations/accounts/models.ts";
 import type { Discovery } from "../../../actors/operations/accounts/providers.ts";
-import { counted } from "../../cli/views/progress.ts";
+import { explain } from "../../calls.ts";
+import { counted } from "../../wording.ts";
 import type { App } from "../app.ts";
-import { explain } from "../calls.ts";
 import { selectInList } from "../lists.ts";
 import { readCatalog } from "../loads.ts";
 import { ask, confirm } from "./dialogs.ts";

@@ -1,17 +1,14 @@
 /** Moving, reordering and deleting cards. Each names the card as it was shown, so none can reach another. */
 import { pinned, refOf, type StoredCard } from "../../../actors/operations/board/overview.ts";
 import type { Place } from "../../../actors/operations/terms.ts";
-import { counted } from "../../cli/views/progress.ts";
+import { hasRun } from "../../cards.ts";
+import { columnTitles, counted, type ColumnName } from "../../wording.ts";
 import type { App } from "../app.ts";
 import { shelfOf, shownColumns } from "../columns.ts";
-import { columnTitles, type ColumnName } from "../state.ts";
 import { quoted } from "../views/words.ts";
 import { confirm } from "./dialogs.ts";
 import { showPage } from "./navigation.ts";
 import { cardIn } from "./writing.ts";
-
-const hasRun = (app: App, card: StoredCard): boolean =>
-  app.state.overview?.judge(card).started !== undefined || (card.subtasks?.some((one) => hasRun(app, one)) ?? false);
 
 /** Slipping on a key must not end a run. */
 export async function moveTo(app: App, card: StoredCard, to: Place, position?: number): Promise<void> {
@@ -27,7 +24,7 @@ export async function moveTo(app: App, card: StoredCard, to: Place, position?: n
     }
   };
   if (to === card.status) return;
-  if (!hasRun(app, card)) return move(pinned(card));
+  if (!hasRun(app.state.overview, card)) return move(pinned(card));
   confirm(app, `Move ${quoted(card)} to ${columnTitles[to]}? That ends its run, and keeps its work.`, () => move());
 }
 
@@ -35,7 +32,7 @@ export async function moveTo(app: App, card: StoredCard, to: Place, position?: n
 function moveToColumn(app: App, card: StoredCard, to: ColumnName, position?: number): Promise<void> | void {
   const { state } = app;
   if (to === "review") return app.say("A task comes to Review when its run ends.");
-  if (state.column === "review" && to === "done" && hasRun(app, card)) return showPage(state, "review");
+  if (state.column === "review" && to === "done" && hasRun(app.state.overview, card)) return showPage(state, "review");
   return moveTo(app, card, to, position);
 }
 
@@ -65,7 +62,7 @@ export async function dropOn(app: App, card: StoredCard, column: ColumnName, ont
 
 export function remove(app: App, card: StoredCard): void {
   const subtasks = card.subtasks?.length ? ` and its ${counted(card.subtasks.length, "subtask")}` : "";
-  const isStarted = hasRun(app, card);
+  const isStarted = hasRun(app.state.overview, card);
   confirm(
     app,
     `Delete ${quoted(card)}${subtasks}?${isStarted ? " That ends its run, and keeps its work." : ""}`,

@@ -1,18 +1,11 @@
 /** What changes only what is shown. */
+import { filters, type Filter } from "../../cards.ts";
 import { clamp } from "../../terminal/layout.ts";
+import { columnNames, type ColumnName } from "../../wording.ts";
 import type { App } from "../app.ts";
-import { arrange, filters, shownColumns } from "../columns.ts";
+import { arrange, shownColumns } from "../columns.ts";
 import { lengthOf, selectInList } from "../lists.ts";
-import {
-  columnNames,
-  emptyLog,
-  selectedCard,
-  type ColumnName,
-  type Filter,
-  type ListName,
-  type Page,
-  type State,
-} from "../state.ts";
+import { emptyLog, selectedCard, type ListName, type Page, type State } from "../state.ts";
 
 /** The one after `current`, and the first after the last. */
 export const after = <T>(all: readonly T[], current: T, by = 1): T =>

@@ -2,9 +2,9 @@
 import { agentNames, isActive, type StoredCard } from "../../../actors/operations/board/overview.ts";
 import type { Item } from "../../../actors/operations/review/report.ts";
 import { Failure } from "../../../actors/operations/terms.ts";
-import { counted } from "../../cli/views/progress.ts";
+import { look } from "../../calls.ts";
+import { counted } from "../../wording.ts";
 import type { App } from "../app.ts";
-import { look } from "../calls.ts";
 import { reveal } from "../columns.ts";
 import { readProjects } from "../loads.ts";
 import { selectedNeed, selectedProject, type Project, type State } from "../state.ts";

@@ -4,8 +4,8 @@ import { refOf, type StoredCard } from "../../../actors/operations/board/overvie
 import type { TaskRef } from "../../../actors/operations/operation.ts";
 import type { Summary } from "../../../actors/operations/runs/orders.ts";
 import type { TaskState } from "../../../actors/operations/terms.ts";
-import { isStacked, layersOf } from "../../../actors/operations/workflows/terms.ts";
-import { counted } from "../../cli/views/progress.ts";
+import { landsWith } from "../../cards.ts";
+import { counted } from "../../wording.ts";
 import type { App } from "../app.ts";
 import { quoted } from "../views/words.ts";
 import { ask, confirm } from "./dialogs.ts";
@@ -85,12 +85,9 @@ export function retry(app: App, root: string): void {
 export function approve(app: App, card: StoredCard): void {
   const { overview, status } = app.state;
   const task = overview?.judge(card).started;
-  const own = task && isStacked(task) ? task.lane : undefined;
-  const beneath = own
-    ? layersOf(status.tasks, own.name).filter((one) => isStacked(one) && one.lane.position < own.position)
-    : [];
-  if (beneath.length === 0) return sendApproval(app, card);
-  const question = `Land ${quoted(card)} and the ${counted(beneath.length, "task")} beneath it in the lane ${own?.name}?`;
+  const beneath = landsWith(status, task);
+  if (!beneath) return sendApproval(app, card);
+  const question = `Land ${quoted(card)} and the ${counted(beneath, "task")} beneath it in the lane ${task?.lane?.name}?`;
   confirm(app, `${question} L on the board shows the whole lane.`, () => sendApproval(app, card));
 }
 

@@ -9,10 +9,11 @@ import {
 } from "../../../actors/operations/board/overview.ts";
 import type { StoredCard } from "../../../actors/operations/board/overview.ts";
 import { Failure } from "../../../actors/operations/terms.ts";
+import type { InputOf, ResultOf } from "../../calls.ts";
+import { columnTitles } from "../../wording.ts";
 import type { App } from "../app.ts";
-import type { InputOf, ResultOf } from "../calls.ts";
 import { reveal } from "../columns.ts";
-import { columnTitles, selectedCard } from "../state.ts";
+import { selectedCard } from "../state.ts";
 import { quoted } from "../views/words.ts";
 import { ask, finishInEditor, runEditor } from "./dialogs.ts";
 import { after } from "./navigation.ts";

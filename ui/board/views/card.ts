@@ -1,12 +1,12 @@
 /** One card of a column. */
-import { asks, isDone, type Readiness, type StoredCard } from "../../../actors/operations/board/overview.ts";
+import { isDone, type Readiness, type StoredCard } from "../../../actors/operations/board/overview.ts";
 import { isStacked } from "../../../actors/operations/workflows/terms.ts";
-import { duration } from "../../cli/views/progress.ts";
+import { needsPerson, subtaskCounts, wordFor } from "../../cards.ts";
 import { cut, joined, style, widthOf, type Line } from "../../terminal/line.ts";
 import { wrap } from "../../terminal/wrap.ts";
-import { needsPerson } from "../columns.ts";
+import { caveatOn, costOf, duration } from "../../wording.ts";
 import type { State } from "../state.ts";
-import { costOf, countdown, dot, lookOfCard } from "./words.ts";
+import { countdown, dot, lookOfCard } from "./words.ts";
 
 const { bold, dim, red, yellow, magenta } = style;
 
@@ -22,17 +22,6 @@ function titleRows(card: StoredCard, width: number, most: number): Line[] {
 
 /** The step as the worker describes it, without the full stop. */
 const stepOf = (reason: string): string => reason.replace(/\.(?:\s[^]*)?$/, "");
-
-export function wordFor({ claim }: Pick<StoredCard, "claim">, { state, reason, started }: Readiness): string {
-  if (started?.question || reason.startsWith(asks)) return "question";
-  if (state !== "review" && started && isStacked(started)) return "on its lane";
-  if (state === "review") return "needs review";
-  if (started?.phase === "paused" || started?.phase === "held") return started.phase;
-  return claim && state === "waiting" && !started ? `claimed${claim.owner ? ` by ${claim.owner}` : ""}` : state;
-}
-
-export const caveatOn = ({ note }: StoredCard): string | undefined =>
-  note?.kind === "COMPLETED" ? /\((no checks|checks waived)\)/.exec(note.text)?.[1] : undefined;
 
 function standing(card: StoredCard, readiness: Readiness, now: number): Line[] {
   const { state, started } = readiness;
@@ -59,12 +48,11 @@ function tags(card: StoredCard, { started }: Readiness, state: Readonly<State>):
   const { type, effort } = card.options;
   // A task stays in the lane that it started in.
   const lane = started?.lane?.name ?? card.options.lane;
-  const subtasks = card.subtasks?.filter(({ status }) => status !== "backlog");
-  const waiting = subtasks?.filter((one) => state.overview && needsPerson(state.overview.judge(one))).length;
+  const subtasks = subtaskCounts(state.overview, card);
   const isOpen = !isDone(card);
   return [
-    subtasks && dim(`${subtasks.filter(isDone).length}/${subtasks.length} subtasks ›`),
-    !!waiting && magenta(`${waiting} for you`),
+    subtasks && dim(`${subtasks.done}/${subtasks.all} subtasks ›`),
+    !!subtasks?.waiting && magenta(`${subtasks.waiting} for you`),
     isOpen && lane && dim(`#${lane}`),
     isOpen && type && type !== "agent" && dim(type),
     isOpen && effort && dim(`think ${effort}`),

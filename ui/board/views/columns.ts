@@ -1,9 +1,10 @@
 /** The columns of the board, side by side. Only the cards that show are looked at, however many there are. */
 import { beside, box, clamp, shares, type Size } from "../../terminal/layout.ts";
 import { blank, clickable, style, type Line } from "../../terminal/line.ts";
+import { columnTitles, type ColumnName } from "../../wording.ts";
 import { shownColumns } from "../columns.ts";
 import type { Target } from "../mouse.ts";
-import { columnTitles, type ColumnName, type State } from "../state.ts";
+import type { State } from "../state.ts";
 import { listRow, paragraph, type Canvas } from "./canvas.ts";
 import { cardLines } from "./card.ts";
 import { type Paint } from "./words.ts";

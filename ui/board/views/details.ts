@@ -1,11 +1,11 @@
 /** What there is to know about the selected task: in the pane under the columns, or on a page of its own. */
 import { isDone, type StoredCard } from "../../../actors/operations/board/overview.ts";
-import { counted, duration } from "../../cli/views/progress.ts";
 import { beside, block, box, type Size } from "../../terminal/layout.ts";
 import { fit, joined, style, widthOf, type Line } from "../../terminal/line.ts";
+import { costOf, counted, duration } from "../../wording.ts";
 import { selectedCard, type Receipt, type State } from "../state.ts";
 import { marked, paragraph, scrollingBox, type Canvas } from "./canvas.ts";
-import { costOf, countdown, dot, lookOf, looks } from "./words.ts";
+import { countdown, dot, lookOf, looks } from "./words.ts";
 
 const { bold, dim, red, green, yellow } = style;
 

@@ -1,10 +1,11 @@
 /** The whole screen: the header, the open page, whatever is being asked, and the bottom row. */
 import { basename } from "node:path";
+import { needsPerson } from "../../cards.ts";
 import { fieldRows } from "../../terminal/field.ts";
 import { helpLines, hints } from "../../terminal/keymap.ts";
 import { block, box, clamp, overlay, position, type Size } from "../../terminal/layout.ts";
 import { clickable, fit, joined, spread, style, widthOf, type Line } from "../../terminal/line.ts";
-import { needsPerson, shelfOf } from "../columns.ts";
+import { shelfOf } from "../columns.ts";
 import { keymap } from "../keys/index.ts";
 import type { Target } from "../mouse.ts";
 import type { Dialog, Page, Prompt, State } from "../state.ts";

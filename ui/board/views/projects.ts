@@ -2,15 +2,15 @@
 import { goesOn } from "../../../actors/operations/board/overview.ts";
 import type { Item } from "../../../actors/operations/review/report.ts";
 import type { TaskStatus } from "../../../actors/operations/terms.ts";
-import { timeOf } from "../../cli/views/progress.ts";
 import { box, type Size } from "../../terminal/layout.ts";
 import { joined, style, type Line } from "../../terminal/line.ts";
+import { clockTime, costOf, timeOf } from "../../wording.ts";
 import { selectedNeed, selectedProject, type Project, type State } from "../state.ts";
 import { marked, paragraph, type Canvas } from "./canvas.ts";
 import { questionLines } from "./details.ts";
 import { logPane } from "./log.ts";
 import { tableBox, type Column, type Table } from "./table.ts";
-import { agentLabel, costOf, countdown, dot, hasFailed, lookOf, looks, shortPath } from "./words.ts";
+import { agentLabel, countdown, dot, hasFailed, lookOf, looks, shortPath } from "./words.ts";
 
 const { bold, dim, red, green, yellow, magenta } = style;
 
@@ -120,7 +120,7 @@ export function projectsPage(canvas: Canvas, { width, height }: Size): Line[] {
   const { state } = canvas;
   const { projects, needs, log, daemon } = state;
   const [upper, lower] = listHeights(state, height);
-  const time = new Date(state.now).toTimeString().slice(0, 5);
+  const time = clockTime(state.now).slice(0, 5);
   const titled = (title: string, count: number): Line => [bold(title), " ", dim(String(count))];
   const projectTable: Table<Project> = {
     list: "projects",

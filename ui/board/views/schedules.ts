@@ -1,7 +1,7 @@
 /** The project's schedules. The selected one shows whole, since a person approves it by what they read here. */
-import { counted, duration, timeOf } from "../../cli/views/progress.ts";
 import type { Size } from "../../terminal/layout.ts";
 import { fit, style, type Line } from "../../terminal/line.ts";
+import { counted, duration, timeOf } from "../../wording.ts";
 import { selectedSchedule, type Schedule } from "../state.ts";
 import { paragraph, type Canvas } from "./canvas.ts";
 import { tableOverPane, type Column } from "./table.ts";

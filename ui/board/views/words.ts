@@ -1,9 +1,8 @@
 /** The names, marks and colours that several views share. */
 import { goesOn, isActive, type ProjectStatus, type Readiness } from "../../../actors/operations/board/overview.ts";
 import type { TaskState, TaskStatus } from "../../../actors/operations/terms.ts";
-import { duration } from "../../cli/views/progress.ts";
-import { money } from "../../cli/views/table.ts";
 import { style, type Line } from "../../terminal/line.ts";
+import { duration, shortened } from "../../wording.ts";
 import type { State } from "../state.ts";
 
 const { dim, red, green, yellow, blue, cyan, magenta } = style;
@@ -33,23 +32,11 @@ export const lookOf = (state: string) => looks[state as TaskState] ?? otherLooks
 
 export const dot = dim(" · ");
 
-export function quoted({ title }: { title: string }): string {
-  const characters = [...title];
-  return `"${characters.length > 48 ? `${characters.slice(0, 47).join("")}…` : title}"`;
-}
+export const quoted = ({ title }: { title: string }): string => `"${shortened(title, 48)}"`;
 
 /** A path as a shell's prompt shows it. */
 export const shortPath = (path: string, home: string): string =>
   `${path}/`.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path;
-
-type Spent = NonNullable<TaskStatus["spent"]>;
-
-const tokensOf = (count: number): string =>
-  `${count < 1_000 ? count : count < 1e6 ? `${Number((count / 1e3).toFixed(1))}k` : `${Number((count / 1e6).toFixed(1))}M`} tokens`;
-
-/** Tokens stand in for a cost that is not known. */
-export const costOf = (spent: Spent | null | undefined): string | null =>
-  spent ? (spent.dollars === null ? tokensOf(spent.tokens) : money(spent.dollars)) : null;
 
 export const countdown = (until: number | null | undefined, now: number): string | null =>
   until == null ? null : until > now ? `retry in ${duration(until - now)}` : "retry is due";

@@ -1,9 +1,9 @@
 /** The selected task's graph with its step lit, beside the results so far. */
 import { drawWorkflow } from "../../cli/views/graph.ts";
-import { timeOf } from "../../cli/views/progress.ts";
 import { resultStyle } from "../../cli/views/results.ts";
 import { beside, box, clamp, position, type Frame, type Size } from "../../terminal/layout.ts";
 import { clickable, spread, style, textOf, type Line } from "../../terminal/line.ts";
+import { timeOf } from "../../wording.ts";
 import type { Target } from "../mouse.ts";
 import { selectedCard, type TaskWorkflow } from "../state.ts";
 import { paragraph, type Canvas } from "./canvas.ts";

@@ -3,10 +3,10 @@ import type { CostReport, CostRow } from "../../../actors/operations/accounts/co
 import type { accountOperations } from "../../../actors/operations/accounts/index.ts";
 import type { Catalog, ModelRow, ProviderRow } from "../../../actors/operations/accounts/models.ts";
 import type { Discovery } from "../../../actors/operations/accounts/providers.ts";
+import { counted, money, thousands } from "../../wording.ts";
 import { style, type Text, type Views } from "../view.ts";
 import { doctor } from "./doctor.ts";
-import { counted } from "./progress.ts";
-import { money, table, thousands } from "./table.ts";
+import { table } from "./table.ts";
 
 const { bold, dim, yellow } = style;
 

@@ -1,6 +1,6 @@
 import type { Activity, Event, PassRate } from "../../../actors/operations/workflows/activity.ts";
+import { clockTime, duration, timeOf } from "../../wording.ts";
 import { style, type Text } from "../view.ts";
-import { duration, timeOf } from "./progress.ts";
 import { resultStyle } from "./results.ts";
 import { table } from "./table.ts";
 import { fit, widthOf } from "./widths.ts";
@@ -27,7 +27,7 @@ function happened(event: Event): Text {
   }
 }
 
-const clock = (at: number): string => `${timeOf(at)}:${String(new Date(at).getSeconds()).padStart(2, "0")}`;
+const clock = (at: number): string => timeOf(at) + clockTime(at).slice(5);
 
 /** Rounded down, so that 100% means that none failed. */
 const percent = ({ passed, failed, rate }: PassRate): string =>

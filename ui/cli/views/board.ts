@@ -4,6 +4,7 @@ import type { ProjectList } from "../../../actors/operations/board/list.ts";
 import type { Details } from "../../../actors/operations/board/show.ts";
 import type { Shown } from "../../../actors/operations/board/task-view.ts";
 import type { TaskState } from "../../../actors/operations/terms.ts";
+import { caveatOn } from "../../wording.ts";
 import { style, type Text, type Views } from "../view.ts";
 
 const badges: Partial<Record<TaskState, Text>> = {
@@ -32,8 +33,7 @@ function row({ card, readiness }: Shown, number?: string): Text {
     state === "waiting" && oneLine(reason).replace(/\.$/, ""),
     started?.question && `awaits a reply in ${started.question.thread}`,
   ].filter(Boolean);
-  const unchecked =
-    state === "done" && card.note?.kind === "COMPLETED" && /\((?:no checks|checks waived)\)/.exec(card.note.text);
+  const caveat = state === "done" && caveatOn(card);
   return [
     start,
     error ? style.red("[ERROR] ") : badges[state],
@@ -41,7 +41,7 @@ function row({ card, readiness }: Shown, number?: string): Text {
     options.effort && `[think: ${options.effort}] `,
     options.type && options.type !== "agent" && style.dim(`[${options.type}] `),
     title,
-    unchecked && !title.includes(unchecked[0]) && style.yellow(` ${unchecked[0]}`),
+    caveat && !title.includes(`(${caveat})`) && style.yellow(` (${caveat})`),
     facts.length > 0 && style.dim(` [${facts.join("; ")}]`),
     card.subtasks && " [subtasks]",
     error && ["\n   ", style.red(oneLine(error))],

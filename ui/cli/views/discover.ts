@@ -1,7 +1,8 @@
 import type { Discovery } from "../../../actors/discover/index.ts";
 import type { discoverOperations } from "../../../actors/operations/discover/index.ts";
+import { counted } from "../../wording.ts";
 import { style, type Text, type Views } from "../view.ts";
-import { counted, showProgress, taskLines } from "./progress.ts";
+import { showProgress, taskLines } from "./progress.ts";
 
 const { bold, dim, green, yellow } = style;
 

@@ -1,6 +1,6 @@
 import type { accountOperations } from "../../../actors/operations/accounts/index.ts";
+import { counted } from "../../wording.ts";
 import { style, type ViewOf } from "../view.ts";
-import { counted } from "./progress.ts";
 import { fit, widthOf } from "./widths.ts";
 
 const { dim, green, red, yellow } = style;

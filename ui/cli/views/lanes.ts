@@ -1,7 +1,8 @@
 import type { laneOperations } from "../../../actors/operations/lanes/index.ts";
 import type { LaneView } from "../../../actors/operations/lanes/list.ts";
+import { timeOf } from "../../wording.ts";
 import { style, type Text, type Views } from "../view.ts";
-import { badge, obstacleLines, ordered, timeOf } from "./progress.ts";
+import { badge, obstacleLines, ordered } from "./progress.ts";
 import { views as review } from "./review.ts";
 
 const { bold, dim, yellow } = style;

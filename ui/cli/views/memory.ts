@@ -1,8 +1,8 @@
 import { relative } from "node:path";
 import type { memoryOperations } from "../../../actors/operations/memory/index.ts";
 import type { Shown } from "../../../actors/operations/memory/shown.ts";
+import { thousands } from "../../wording.ts";
 import { style, type Text, type Views } from "../view.ts";
-import { thousands } from "./table.ts";
 
 const { bold, dim, yellow } = style;
 

@@ -1,4 +1,5 @@
 import type { Workflow } from "../../../actors/workflows/load.ts";
+import { shortened } from "../../wording.ts";
 import { outlineOf, type Node } from "./outline.ts";
 
 /** Quotes, HTML, Markdown, maths and `fa:` icons all mean something in a label, so each mark goes by its number. */
@@ -6,13 +7,7 @@ const escaped = (text: string): string =>
   text.replace(/[^\p{L}\p{N} ,._·…-]|(?<!\p{L})_|_(?!\p{L})/gu, (mark) => `#${mark.codePointAt(0)};`);
 
 function shapeOf({ name, kind, text, facts }: Node): string {
-  const label = [
-    name,
-    [kind, ...facts].join(" · "),
-    ...(text ? [text.length > 60 ? `${[...text].slice(0, 59).join("")}…` : text] : []),
-  ]
-    .map(escaped)
-    .join("<br>");
+  const label = [name, [kind, ...facts].join(" · "), ...(text ? [shortened(text, 60)] : [])].map(escaped).join("<br>");
   return kind === "gate" ? `{{"${label}"}}` : kind === "agent" || kind === "evaluate" ? `("${label}")` : `["${label}"]`;
 }
 

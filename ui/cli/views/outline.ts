@@ -1,7 +1,7 @@
 /** A workflow as it is drawn, in the terminal and in Mermaid alike: which steps, in what order, with what words. */
 import type { Step, Workflow } from "../../../actors/workflows/load.ts";
+import { duration } from "../../wording.ts";
 import { neutralise } from "../output.ts";
-import { duration } from "./progress.ts";
 
 export interface Wire {
   /** All those of one step that lead to `target`. */

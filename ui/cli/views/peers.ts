@@ -3,8 +3,8 @@ import type { PeerUpdate } from "../../../actors/operations/peers/network.ts";
 import { showAddress } from "../../../actors/peers/address.ts";
 import type { Peer } from "../../../actors/peers/book.ts";
 import type { Proposal } from "../../../actors/peers/proposals.ts";
+import { counted, timeOf } from "../../wording.ts";
 import { style, type Screen, type Text, type Views } from "../view.ts";
-import { counted, timeOf } from "./progress.ts";
 import { table } from "./table.ts";
 
 const { bold, dim, yellow } = style;

@@ -3,6 +3,7 @@ import type { PastRun } from "../../../actors/operations/review/history.ts";
 import type { Summary, Update } from "../../../actors/operations/runs/orders.ts";
 import type { Explained, Obstacle } from "../../../actors/operations/runs/standing.ts";
 import type { LogLine } from "../../../actors/guardian/run-log.ts";
+import { counted, duration, timeOf } from "../../wording.ts";
 import { style, type Screen, type Text } from "../view.ts";
 
 const { bold, dim, red, green, yellow, cyan, magenta } = style;
@@ -18,25 +19,6 @@ const colours: Record<string, (text: Text) => Text> = {
 };
 
 export const badge = (state: string): Text => (colours[state] ?? dim)(state.padEnd(8));
-
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
-
-export function duration(ms: number): string {
-  const seconds = Math.max(Math.round(ms / 1_000), 0);
-  const [hours, minutes] = [Math.floor(seconds / 3_600), Math.floor(seconds / 60) % 60];
-  return hours > 0 ? `${hours}h ${minutes}m` : minutes > 0 ? `${minutes}m ${seconds % 60}s` : `${seconds}s`;
-}
-
-const two = (number: number): string => String(number).padStart(2, "0");
-
-export function timeOf(at: number): string {
-  const date = new Date(at);
-  const day =
-    date.toDateString() === new Date().toDateString()
-      ? ""
-      : `${date.getFullYear()}-${two(date.getMonth() + 1)}-${two(date.getDate())} `;
-  return `${day}${two(date.getHours())}:${two(date.getMinutes())}`;
-}
 
 const again = (until: number | null): string => {
   if (until === null) return "";

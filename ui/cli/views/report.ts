@@ -1,8 +1,7 @@
 /** The morning page, for a terminal and as Markdown. */
 import type { Item, Report } from "../../../actors/operations/review/report.ts";
+import { counted, money, thousands, timeOf } from "../../wording.ts";
 import { style, type Text } from "../view.ts";
-import { counted, timeOf } from "./progress.ts";
-import { money, thousands } from "./table.ts";
 import { fit, widthOf } from "./widths.ts";
 
 const { bold, dim, red, green, cyan, magenta } = style;

@@ -1,11 +1,11 @@
 import type { reviewOperations } from "../../../actors/operations/review/index.ts";
 import type { PastRun } from "../../../actors/operations/review/history.ts";
 import type { receipt } from "../../../actors/operations/review/receipt.ts";
+import { duration, money } from "../../wording.ts";
 import { style, type Text, type Views } from "../view.ts";
-import { duration, ordered, runLine } from "./progress.ts";
+import { ordered, runLine } from "./progress.ts";
 import { reportLines, reportMarkdown } from "./report.ts";
 import { resultStyle } from "./results.ts";
-import { money } from "./table.ts";
 
 const { bold, dim, red, green, cyan } = style;
 

@@ -1,7 +1,8 @@
 import type { runOperations } from "../../../actors/operations/runs/index.ts";
 import type { Preview } from "../../../actors/operations/runs/preview.ts";
+import { counted } from "../../wording.ts";
 import { style, type Text, type Views } from "../view.ts";
-import { counted, obstacleLines, ordered, showProgress, summaryLines, taskLines } from "./progress.ts";
+import { obstacleLines, ordered, showProgress, summaryLines, taskLines } from "./progress.ts";
 import { scheduleLine } from "./schedules.ts";
 
 const { bold, dim, red, green, yellow } = style;

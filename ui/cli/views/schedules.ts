@@ -1,8 +1,9 @@
 import type { scheduleOperations } from "../../../actors/operations/schedules/index.ts";
 import type { Listing } from "../../../actors/operations/schedules/list.ts";
 import type { ScheduleView } from "../../../actors/schedules/overview.ts";
+import { counted, duration, timeOf } from "../../wording.ts";
 import { style, type Text, type Views } from "../view.ts";
-import { counted, duration, obstacleLines, ordered, timeOf } from "./progress.ts";
+import { obstacleLines, ordered } from "./progress.ts";
 
 const { bold, dim, yellow } = style;
 

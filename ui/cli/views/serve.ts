@@ -1,8 +1,8 @@
 import type { InputOf, serveOperations } from "../../../actors/operations/serve/index.ts";
 import { invitationLines } from "../../console/invitation.ts";
+import { counted, timeOf } from "../../wording.ts";
 import type { StaysOpen } from "../execute.ts";
 import { style, type Views } from "../view.ts";
-import { counted, timeOf } from "./progress.ts";
 import { table } from "./table.ts";
 
 export const views: Views<typeof serveOperations> & { serve: StaysOpen<InputOf<"serve">> } = {

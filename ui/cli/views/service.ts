@@ -3,8 +3,8 @@ import type { serviceOperations } from "../../../actors/operations/service/index
 import type { Item } from "../../../actors/original/transfer.ts";
 import type { Finding } from "../../../actors/doctor/finding.ts";
 import type { ServiceState } from "../../../actors/service/state.ts";
+import { counted } from "../../wording.ts";
 import { style, type Text, type Views } from "../view.ts";
-import { counted } from "./progress.ts";
 
 const { bold, dim, red, yellow } = style;
 

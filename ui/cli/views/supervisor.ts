@@ -1,8 +1,9 @@
 import type { supervisorOperations } from "../../../actors/operations/supervisor/index.ts";
 import type { ProjectOverview } from "../../../actors/operations/supervisor/overview.ts";
 import type { Paused } from "../../../actors/operations/supervisor/pause.ts";
+import { counted, timeOf } from "../../wording.ts";
 import { style, type Text, type Views } from "../view.ts";
-import { counted, logLine, runLine, showProgress, taskLines, timeOf } from "./progress.ts";
+import { logLine, runLine, showProgress, taskLines } from "./progress.ts";
 import { findingLines, serviceSummary } from "./service.ts";
 import { table } from "./table.ts";
 

@@ -19,5 +19,3 @@ export function table(
     return line === 0 ? style.dim(text) : text;
   });
 }
-
-export { money, thousands } from "./amounts.ts";

@@ -1,7 +1,8 @@
 import type { threadOperations } from "../../../actors/operations/threads/index.ts";
 import type { Listed } from "../../../actors/operations/threads/show.ts";
+import { timeOf } from "../../wording.ts";
 import { style, type Text, type ViewContext, type Views } from "../view.ts";
-import { ordered, timeOf } from "./progress.ts";
+import { ordered } from "./progress.ts";
 
 const { bold, dim, cyan, magenta } = style;
 

@@ -2,11 +2,12 @@ import { relative } from "node:path";
 import type { workflowOperations } from "../../../actors/operations/workflows/index.ts";
 import type { Listed } from "../../../actors/operations/workflows/show.ts";
 import type { Problem } from "../../../actors/workflows/definition.ts";
+import { counted } from "../../wording.ts";
 import { style, type Text, type Views } from "../view.ts";
 import { activityLines } from "./activity.ts";
 import { drawWorkflow } from "./graph.ts";
 import { mermaidOf } from "./mermaid.ts";
-import { counted, logLine } from "./progress.ts";
+import { logLine } from "./progress.ts";
 
 const { bold, dim, red, green, yellow } = style;
 

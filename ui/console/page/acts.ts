@@ -1,10 +1,11 @@
 /** Calling an operation that changes something, and telling the person how it went. */
 import { useState } from "preact/hooks";
 import type { Summary } from "../../../actors/operations/runs/orders.ts";
-import { Failure } from "../../../actors/operations/terms.ts";
+import { explain, Failure } from "../../../actors/operations/terms.ts";
 import { call } from "../../web/page/console.ts";
+import { shortened } from "../../wording.ts";
 import type { CallInput, CallName, CallResult } from "../terms.ts";
-import { codeOf, explain, redraw, touch } from "./live.ts";
+import { codeOf, redraw, touch } from "./live.ts";
 
 export interface Toast {
   text: string;
@@ -64,8 +65,7 @@ export function useAttempt() {
   return { busy, problem, run };
 }
 
-export const quoted = ({ title }: { title: string }): string =>
-  `“${[...title].length > 48 ? `${[...title].slice(0, 47).join("")}…` : title}”`;
+export const quoted = ({ title }: { title: string }): string => `“${shortened(title, 48)}”`;
 
 export function sayHowItStands({ underWay, obstacle, tasks: [task] }: Summary, started: string): void {
   if (underWay) say(started);

@@ -1,7 +1,7 @@
 /** A board's columns: side by side, or on a narrow screen one at a time. */
 import { useState } from "preact/hooks";
-import { columnTitles, type ColumnName } from "../../board/state.ts";
-import { thousands } from "../../cli/views/amounts.ts";
+import { classes } from "../../web/page/parts.ts";
+import { columnTitles, thousands, type ColumnName } from "../../wording.ts";
 import type { ProjectEntry } from "../terms.ts";
 import { undo } from "./acts.ts";
 import { Card } from "./card.tsx";
@@ -9,7 +9,7 @@ import { openDialog } from "./dialog.tsx";
 import { NewTask } from "./editor.tsx";
 import { useKept } from "./kept.ts";
 import { useMoving, type Column } from "./moving.tsx";
-import { Action, Choice, classes, Crumbs, Pending, useMedia } from "./parts.tsx";
+import { Action, Choice, Crumbs, Pending, useMedia } from "./parts.tsx";
 import { useRead } from "./read.ts";
 import { href, taskHref } from "./route.ts";
 

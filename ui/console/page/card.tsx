@@ -1,8 +1,10 @@
 /** One card of a column. */
+import { classes } from "../../web/page/parts.ts";
+import { costOf } from "../../wording.ts";
 import type { CardView } from "../cards.ts";
 import { lookOf, Mark } from "./icons.tsx";
 import { live } from "./live.ts";
-import { Action, classes, costOf, Elapsed } from "./parts.tsx";
+import { Action, Elapsed } from "./parts.tsx";
 import { href, taskHref } from "./route.ts";
 
 export const stateOf = ({ error, started, state }: CardView): string =>

@@ -1,9 +1,9 @@
 /** What agents have used, by day and by whatever else `clt cost` can group it. */
 import { useState } from "preact/hooks";
 import type { CostRow, Grouping } from "../../../actors/operations/accounts/cost.ts";
-import { money, thousands } from "../../cli/views/amounts.ts";
+import { compact, money, thousands } from "../../wording.ts";
 import { live } from "./live.ts";
-import { Choice, compact, Empty, Pending } from "./parts.tsx";
+import { Choice, Empty, Pending } from "./parts.tsx";
 import { useRead } from "./read.ts";
 
 const sharesShownMax = 8;
@@ -23,8 +23,8 @@ const units = {
   },
   tokens: {
     of: tokensOf,
-    said: (row: CostRow) => compact.format(tokensOf(row)),
-    tick: (value: number) => compact.format(value),
+    said: (row: CostRow) => compact(tokensOf(row)),
+    tick: compact,
   },
 };
 
@@ -166,7 +166,7 @@ export function Cost() {
             <dl class="totals">
               {Object.entries({
                 Cost: dollarsOf(total),
-                Tokens: compact.format(tokensOf(total)),
+                Tokens: compact(tokensOf(total)),
                 Runs: thousands(total.runs),
                 "Daily budget": daily.join(", ") || "none",
               }).map(([name, value]) => (

@@ -1,13 +1,11 @@
 /** What a task asks for, and what its runs have to show. */
 import type { ComponentChildren } from "preact";
 import type { PastRun } from "../../../actors/operations/review/history.ts";
-import { columnTitles } from "../../board/state.ts";
-import { duration } from "../../cli/views/progress.ts";
-import { money } from "../../cli/views/amounts.ts";
+import { columnTitles, compact, duration, money } from "../../wording.ts";
 import type { TaskView } from "../cards.ts";
 import { Mark } from "./icons.tsx";
 import { typedFrom } from "./options.tsx";
-import { compact, Facts, Problem, when } from "./parts.tsx";
+import { Facts, Problem, when } from "./parts.tsx";
 import { useRead } from "./read.ts";
 import { href, taskHref } from "./route.ts";
 import { Posts } from "./thread.tsx";
@@ -29,7 +27,6 @@ function Receipt({ project, id, version }: { project: string; id: string; versio
   const tone = checks === "passed" ? "good" : checks === "failed" ? "bad" : "warn";
   return (
     <>
-      {" "}
       <Part title={`Run ${data.run}`}>
         {report && <blockquote class="prose">{report}</blockquote>}
         <Facts
@@ -45,7 +42,7 @@ function Receipt({ project, id, version }: { project: string; id: string; versio
             ],
             ["Agent", ranBy && [ranBy.agent, ranBy.profile, ranBy.model, ranBy.effort].filter(Boolean).join(" · ")],
             ["Steps", data.workflow !== "default" && steps.map(({ step, result }) => `${step} ${result}`).join(" → ")],
-            ["Tokens", tokens && `${compact.format(tokens.input)} in, ${compact.format(tokens.output)} out`],
+            ["Tokens", tokens && `${compact(tokens.input)} in, ${compact(tokens.output)} out`],
             ["Cost", dollars !== null && money(dollars)],
             [
               "Commit",

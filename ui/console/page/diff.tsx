@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { diffRows, linesByPlace, type DiffRow, type LineRow } from "../../../actors/operations/review/patch.ts";
-import { counted } from "../../cli/views/progress.ts";
+import { counted } from "../../wording.ts";
 import { tooLong } from "../patches.ts";
 import { LineComment, type Comment, type Comments } from "./comments.tsx";
 

@@ -1,7 +1,7 @@
 /** A project's lanes, and all that one of them holds. */
 import { useMemo } from "preact/hooks";
 import type { LaneView } from "../../../actors/operations/lanes/list.ts";
-import { counted } from "../../cli/views/progress.ts";
+import { counted } from "../../wording.ts";
 import type { ProjectEntry } from "../terms.ts";
 import { act, say, sayHowItEnded } from "./acts.ts";
 import { Diff, readPatch } from "./diff.tsx";

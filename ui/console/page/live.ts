@@ -1,6 +1,6 @@
 /** What the server has last told the page, and the link that keeps it so. */
 import type { ProjectStatus } from "../../../actors/operations/board/overview.ts";
-import { Failure, messageOf } from "../../../actors/operations/terms.ts";
+import { explain, Failure } from "../../../actors/operations/terms.ts";
 import { call } from "../../web/page/console.ts";
 import { hangUp } from "../../web/page/link.ts";
 import type { About, News } from "../terms.ts";
@@ -25,9 +25,6 @@ export const live = {
 let draw = (): void => {};
 
 export const redraw = (): void => draw();
-
-export const explain = (error: unknown): string =>
-  error instanceof Failure ? [error.message, error.hint].filter(Boolean).join(" ") : messageOf(error);
 
 export const codeOf = (error: unknown): string => (error instanceof Failure ? error.code : "bug");
 

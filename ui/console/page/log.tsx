@@ -1,9 +1,9 @@
 /** A run's output, which follows its end until the person scrolls away. Only the end is ever fetched or held. */
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { LogLine } from "../../../actors/guardian/run-log.ts";
-import type { TaskStatus } from "../../../actors/operations/terms.ts";
+import { explain, type TaskStatus } from "../../../actors/operations/terms.ts";
 import { call } from "../../web/page/console.ts";
-import { codeOf, explain, live } from "./live.ts";
+import { codeOf, live } from "./live.ts";
 import { Action, Problem } from "./parts.tsx";
 
 const tails = [300, 1_000, 5_000] as const;

@@ -1,6 +1,6 @@
 /** Getting about a board and moving its cards: by key, by dragging, or from a card's menu, which a finger can reach. */
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { ColumnName } from "../../board/state.ts";
+import type { ColumnName } from "../../wording.ts";
 import type { BoardView, CardView } from "../cards.ts";
 import { act, attempt, quoted, say } from "./acts.ts";
 import { moveTo, showTaskMenu } from "./tasks.tsx";

@@ -1,10 +1,10 @@
 /** The first view: what waits for a person in any project, and then what is going on without them. */
 import type { Item, Report } from "../../../actors/operations/review/report.ts";
-import { counted } from "../../cli/views/progress.ts";
+import { costOf, counted } from "../../wording.ts";
 import { act, say } from "./acts.ts";
 import { Icon, lookOf, Mark } from "./icons.tsx";
 import { live } from "./live.ts";
-import { Action, costOf, Elapsed, Empty, Pending } from "./parts.tsx";
+import { Action, Elapsed, Empty, Pending } from "./parts.tsx";
 import { runningIn } from "./projects.tsx";
 import type { Reading } from "./read.ts";
 import { href, taskHref } from "./route.ts";

@@ -1,21 +1,11 @@
 /** Small things that several views use. */
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { TaskStatus } from "../../../actors/operations/terms.ts";
-import { duration } from "../../cli/views/progress.ts";
-import { money } from "../../cli/views/amounts.ts";
-import { classes, useNow } from "../../inspector/page/parts.tsx";
+import { classes, useNow } from "../../web/page/parts.ts";
+import { duration } from "../../wording.ts";
 import { attempt } from "./acts.ts";
 import { Icon, type IconName } from "./icons.tsx";
 import type { Reading } from "./read.ts";
-
-export { classes };
-
-export const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
-
-/** Tokens stand in for a cost that is not known. */
-export const costOf = (spent: TaskStatus["spent"]): string | undefined =>
-  spent && (spent.dollars === null ? `${compact.format(spent.tokens)} tokens` : money(spent.dollars));
 
 export const when = (at: number): string =>
   new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });

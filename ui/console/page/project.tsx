@@ -1,4 +1,5 @@
 /** One project: its heading, and whichever of its views the address names. */
+import { counted } from "../../wording.ts";
 import type { ProjectEntry } from "../terms.ts";
 import { act, say, sayHowItStands, undo } from "./acts.ts";
 import { Board } from "./board.tsx";
@@ -12,7 +13,6 @@ import { href, inspectorHref, type Route } from "./route.ts";
 import { Schedules } from "./schedules.tsx";
 import { TerminalStage } from "./stage.tsx";
 import { TaskPage } from "./task.tsx";
-import { counted } from "../../cli/views/progress.ts";
 
 const titles = { board: "Board", lanes: "Lanes", schedules: "Schedules", archive: "Archive", terminal: "Terminal" };
 

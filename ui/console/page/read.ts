@@ -1,8 +1,9 @@
 /** Keeps the answer of a call that only looks up to date, for as long as a component shows it. */
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { explain } from "../../../actors/operations/terms.ts";
 import { call } from "../../web/page/console.ts";
 import type { CallInput, CallName, CallResult } from "../terms.ts";
-import { codeOf, explain, live } from "./live.ts";
+import { codeOf, live } from "./live.ts";
 
 export interface Reading<T> {
   /** The last answer, which outlasts a failure. */

@@ -1,6 +1,6 @@
 /** A task's changes, and the verdict on them. A verdict names the patch that shows, and is refused for any other. */
 import { useMemo, useState } from "preact/hooks";
-import { counted } from "../../cli/views/progress.ts";
+import { counted } from "../../wording.ts";
 import type { TaskView } from "../cards.ts";
 import { act, quoted, say, sayHowItEnded } from "./acts.ts";
 import { useComments, type Comments } from "./comments.tsx";

@@ -1,5 +1,6 @@
 /** One task: how it stands, and its details, changes, log, terminal or display. */
 import { useLayoutEffect } from "preact/hooks";
+import { costOf } from "../../wording.ts";
 import type { TaskView } from "../cards.ts";
 import type { ProjectEntry } from "../terms.ts";
 import { stateOf } from "./card.tsx";
@@ -8,7 +9,7 @@ import { Display } from "./display.tsx";
 import { Badge } from "./icons.tsx";
 import { live } from "./live.ts";
 import { Log } from "./log.tsx";
-import { Action, costOf, Crumbs, Elapsed, Empty, Pending, Tabs, useMedia } from "./parts.tsx";
+import { Action, Crumbs, Elapsed, Empty, Pending, Tabs, useMedia } from "./parts.tsx";
 import { useRead } from "./read.ts";
 import { Review } from "./review.tsx";
 import { href, readdress, taskHref } from "./route.ts";

@@ -1,7 +1,6 @@
 /** What a person can do to a task, wherever it shows. */
 import type { Place } from "../../../actors/operations/terms.ts";
-import { columnTitles, type ColumnName } from "../../board/state.ts";
-import { counted } from "../../cli/views/progress.ts";
+import { columnTitles, counted, type ColumnName } from "../../wording.ts";
 import type { CardView } from "../cards.ts";
 import { act, quoted, say, sayHowItEnded, sayHowItStands } from "./acts.ts";
 import { confirm, openDialog, openMenu, Prompt, type MenuItem } from "./dialog.tsx";

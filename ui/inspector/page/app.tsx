@@ -1,11 +1,12 @@
 import type { RefObject } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { classes } from "../../web/page/parts.ts";
 import { nameIn, type State } from "../state.ts";
 import { noChartNote, tally } from "../wording.ts";
 import { Details } from "./details.tsx";
 import { History, Transport } from "./history.tsx";
 import { actionFor, keyLabel, pageBindings, tipFor } from "./keys.ts";
-import { classes, type Controls } from "./parts.tsx";
+import type { Controls } from "./parts.tsx";
 import { Canvas, Heading } from "./stage.tsx";
 import { Tree } from "./tree.tsx";
 

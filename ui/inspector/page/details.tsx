@@ -1,8 +1,8 @@
 import { useState } from "preact/hooks";
 import type { Moment } from "../../../actors/inspect/terms.ts";
+import { classes, useNow } from "../../web/page/parts.ts";
 import { fieldsOf, sectionsOf, type Item } from "../sections.ts";
 import { brief } from "../wording.ts";
-import { classes, useNow } from "./parts.tsx";
 
 /** A longer text is worth unfolding. */
 const shortTextLength = 28;

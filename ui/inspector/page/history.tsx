@@ -1,8 +1,10 @@
 import type { ActorView } from "../../../actors/inspect/terms.ts";
+import { classes } from "../../web/page/parts.ts";
+import { clockTime } from "../../wording.ts";
 import { indexOf, nameIn, seek, type Command, type State } from "../state.ts";
-import { clockTime, placeOf, sourceOf, toneOf, trimmedNote } from "../wording.ts";
+import { placeOf, sourceOf, toneOf, trimmedNote } from "../wording.ts";
 import { tipFor } from "./keys.ts";
-import { classes, Icon, useInSight, type Controls } from "./parts.tsx";
+import { Icon, useInSight, type Controls } from "./parts.tsx";
 
 interface Props {
   state: State;

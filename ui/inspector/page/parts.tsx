@@ -1,5 +1,5 @@
 /** Small things that several panes use. */
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Command, State } from "../state.ts";
 
 /** How a pane changes what is shown. */
@@ -8,8 +8,6 @@ export interface Controls {
   do(command: Command): void;
 }
 
-export const classes = (...names: (string | false | null | undefined)[]): string => names.filter(Boolean).join(" ");
-
 /** For a pane that scrolls: whenever `key` changes, it brings the element that matches into sight. */
 export function useInSight<E extends HTMLElement>(selector: string, key: unknown) {
   const pane = useRef<E>(null);
@@ -17,16 +15,6 @@ export function useInSight<E extends HTMLElement>(selector: string, key: unknown
     pane.current?.querySelector(selector)?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }, [selector, key]);
   return pane;
-}
-
-/** The time, for countdowns. */
-export function useNow(): number {
-  const [, tick] = useState(0);
-  useEffect(() => {
-    const ticking = setInterval(() => tick((count) => count + 1), 1_000);
-    return () => clearInterval(ticking);
-  }, []);
-  return Date.now();
 }
 
 const icons = {

@@ -1,10 +1,11 @@
 /** The middle of the page: who the actor is, and its statechart. */
 import { useMemo } from "preact/hooks";
 import type { ActorView, Chart, Moment } from "../../../actors/inspect/terms.ts";
+import { classes, useNow } from "../../web/page/parts.ts";
 import { lightingOf } from "../lit.ts";
 import { problemOf, standing, supervision } from "../wording.ts";
 import { layOut } from "./layout.ts";
-import { classes, useInSight, useNow } from "./parts.tsx";
+import { useInSight } from "./parts.tsx";
 import { Statechart } from "./statechart.tsx";
 
 export function Heading({ view, past }: { view: ActorView; past: boolean }) {

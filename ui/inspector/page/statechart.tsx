@@ -1,5 +1,6 @@
 /** A statechart as SVG, for the page and for the docs. */
 import type { ComponentChildren } from "preact";
+import { classes } from "../../web/page/parts.ts";
 import type { Lighting } from "../lit.ts";
 import {
   curveThrough,
@@ -10,7 +11,6 @@ import {
   type PlacedState,
   type PlacedTransition,
 } from "./layout.ts";
-import { classes } from "./parts.tsx";
 
 function StateBox({ placed, lighting }: { placed: PlacedState; lighting: Lighting }) {
   const { state, lines, x, y, width, height } = placed;

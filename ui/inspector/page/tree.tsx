@@ -1,9 +1,11 @@
 import { useMemo } from "preact/hooks";
+import { classes } from "../../web/page/parts.ts";
+import { counted } from "../../wording.ts";
 import { outline, type Row } from "../outline.ts";
 import { filtered, flip, select, type State } from "../state.ts";
-import { counted, standing } from "../wording.ts";
+import { standing } from "../wording.ts";
 import { tipFor } from "./keys.ts";
-import { classes, Icon, useInSight, type Controls } from "./parts.tsx";
+import { Icon, useInSight, type Controls } from "./parts.tsx";
 
 const selectedRow = "selected-actor";
 

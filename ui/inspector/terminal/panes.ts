@@ -4,11 +4,12 @@ import type { Text } from "../../cli/view.ts";
 import { block, box, clamp, position, type Size } from "../../terminal/layout.ts";
 import { blank, clickable, joined, spread, style, widthOf, type Line } from "../../terminal/line.ts";
 import { wrap } from "../../terminal/wrap.ts";
+import { clockTime } from "../../wording.ts";
 import { actorLine, chartRows, stateLabel, stepLine } from "../lines.ts";
 import { isIn, lightingOf } from "../lit.ts";
 import { outline } from "../outline.ts";
 import type { State } from "../state.ts";
-import { clockTime, noChartNote, placeOf, trimmedNote } from "../wording.ts";
+import { noChartNote, placeOf, trimmedNote } from "../wording.ts";
 
 const { bold, dim } = style;
 

@@ -1,8 +1,8 @@
-/** The board's only way to do or ask anything: the table of operations. */
-import type { Call, Input, Operation } from "../../actors/operations/operation.ts";
-import { admit, dispatch, type groups } from "../../actors/operations/table.ts";
-import { errnoOf, Failure, messageOf } from "../../actors/operations/terms.ts";
-import { callFrom } from "../cli/locate.ts";
+/** How the terminal board and the console call the table of operations, with each one's types. */
+import type { Call, Input, Operation } from "../actors/operations/operation.ts";
+import { admit, dispatch, type groups } from "../actors/operations/table.ts";
+import { errnoOf, Failure, messageOf } from "../actors/operations/terms.ts";
+import { callFrom } from "./cli/locate.ts";
 
 type Merged<Union> = (Union extends unknown ? (each: Union) => void : never) extends (all: infer All) => void
   ? All
