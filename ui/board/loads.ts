@@ -6,6 +6,7 @@ import type { TaskRef } from "../../actors/operations/operation.ts";
 import { diffRows } from "../../actors/operations/review/patch.ts";
 import type { Item } from "../../actors/operations/review/report.ts";
 import type { ProjectOverview } from "../../actors/operations/supervisor/overview.ts";
+import type { Drawn } from "../../actors/operations/workflows/show.ts";
 import { explain, look } from "../calls.ts";
 import { keepingSelections } from "./lists.ts";
 import type { Load, Put } from "./reader.ts";
@@ -19,7 +20,9 @@ import {
   selectedReadiness,
   selectedStep,
 } from "./state.ts";
-import type { Course, Diff, Log, Need, Page, Project, State } from "./state.ts";
+import type { Course, Diff, Log, Page, Project, State } from "./state.ts";
+
+const atOnce: Put = (change) => change();
 
 const tailLines = 200;
 const logLinesMax = 5_000;
@@ -77,7 +80,7 @@ const laneDiff: Load = {
 };
 
 async function courseOf(task: TaskRef, root: string): Promise<Course> {
-  const workflow = (await look("workflow", { task }, { root })) as NonNullable<Course["workflow"]>;
+  const workflow = (await look("workflow", { task }, { root })) as Drawn;
   const { outlineOf } = await import("../cli/views/outline.ts");
   return {
     workflow,
@@ -116,7 +119,7 @@ function logSource(state: State) {
     const started = selectedReadiness(state)?.started;
     return card && { root: state.root, id: selectedId(state), title: card.title, started, isCard: true };
   }
-  const need = state.list === "needs" ? selectedNeed(state) : undefined;
+  const need = selectedNeed(state);
   if (need) return { ...need, started: undefined, isCard: true };
   const project = selectedProject(state);
   const started = project?.tasks.find(isActive);
@@ -186,18 +189,15 @@ async function withSettings(project: ProjectOverview): Promise<Project> {
   return { ...project, settings, closedUntil: closedUntil(settings.hours, Date.now()) };
 }
 
-async function needsOf(root: string): Promise<Need[]> {
+async function needsOf(root: string): Promise<Item[]> {
   // Only what has finished depends on `since`.
   const { waiting, failed, running } = await look("report", { since: "1s" }, { root });
-  const threads = await look("threads list", { all: true }, { root });
-  const withThread = (item: Item): Need => {
-    const asked = threads.find(({ root, task }) => root === item.root && task === item.id);
-    return asked ? { ...item, asked, state: "question", reason: asked.question } : item;
-  };
-  return [...running.map(withThread).filter(({ asked }) => asked), ...[...waiting, ...failed].map(withThread)];
+  return [...running.filter(({ question }) => question), ...waiting, ...failed].map((item) =>
+    item.question ? { ...item, state: "question", reason: item.question.text } : item,
+  );
 }
 
-export async function readProjects(state: State, put: Put): Promise<void> {
+export async function readProjects(state: State, put = atOnce): Promise<void> {
   const { root } = state;
   const registered = await look("agent projects", {}, { root });
   const all = registered.some((one) => one.root === root) ? registered : [...registered, ...ownRow(state)];
@@ -206,7 +206,7 @@ export async function readProjects(state: State, put: Put): Promise<void> {
   put(() => keepingSelections(state, () => Object.assign(state, { projects, needs })));
 }
 
-export async function readCatalog(state: State, put: Put): Promise<void> {
+export async function readCatalog(state: State, put = atOnce): Promise<void> {
   const catalog = await look("models list", { all: true }, { root: state.root });
   // Enabled models are listed first, and one must not jump away from its neighbours as it is ticked off.
   const shown = state.page === "models" ? state.catalog?.providers.flatMap(({ models }) => models) : [];
@@ -224,7 +224,7 @@ const catalog: Load = {
   read: (state, _signal, put) => readCatalog(state, put),
 };
 
-export async function readLanes(state: State, put: Put): Promise<void> {
+export async function readLanes(state: State, put = atOnce): Promise<void> {
   const lanes = await look("lane list", {}, { root: state.root });
   put(() => {
     // This page is about one lane, and must not turn to its neighbour.
@@ -233,7 +233,7 @@ export async function readLanes(state: State, put: Put): Promise<void> {
   });
 }
 
-export async function readSchedules(state: State, put: Put): Promise<void> {
+export async function readSchedules(state: State, put = atOnce): Promise<void> {
   const schedules = await look("schedule list", {}, { root: state.root });
   put(() => keepingSelections(state, () => (state.schedules = schedules)));
 }

@@ -5,7 +5,6 @@ import type { Overview, ProjectStatus, StoredCard } from "../../actors/operation
 import type { Item } from "../../actors/operations/review/report.ts";
 import type { Explained } from "../../actors/operations/runs/standing.ts";
 import type { ProjectOverview } from "../../actors/operations/supervisor/overview.ts";
-import type { Listed } from "../../actors/operations/threads/show.ts";
 import type { Drawn } from "../../actors/operations/workflows/show.ts";
 import type { ResultOf } from "../calls.ts";
 import type { Filter } from "../cards.ts";
@@ -24,16 +23,14 @@ export type Project = ProjectOverview & {
   closedUntil?: number | null;
 };
 
-export type Need = Item & { asked?: Listed };
 
 export type Lane = ResultOf<"lane list">[number];
 
 export type Schedule = ResultOf<"schedule list">["schedules"][number];
 
-export type TaskWorkflow = Drawn;
 
 export interface Course {
-  workflow: TaskWorkflow | null;
+  workflow: Drawn | null;
   /** In the order in which they are drawn. */
   steps: string[];
   problem: string | null;
@@ -48,6 +45,8 @@ export interface Prompt {
   /** What a run has asked, and the answers that it suggests. */
   question?: string;
   options?: readonly string[];
+  /** Shown while the field is empty. */
+  tip?: string;
   /** Why the last try was refused. */
   problem?: string;
   /** If it throws, the prompt stays open with its text. */
@@ -129,7 +128,7 @@ export interface State {
   log: Log | null;
 
   projects: Project[] | null;
-  needs: Need[];
+  needs: Item[];
   lanes: Lane[];
   schedules: ResultOf<"schedule list">;
   catalog: Catalog | null;
@@ -194,7 +193,7 @@ export const selectedCard = ({ columns, column, rows }: State): StoredCard | und
 
 export const selectedProject = (state: State): Project | undefined => state.projects?.[state.listRows.projects];
 
-export const selectedNeed = (state: State): Need | undefined => state.needs[state.listRows.needs];
+export const selectedNeed = ({ list, needs, listRows }: State): Item | undefined => list === "needs" ? needs[listRows.needs] : undefined;
 
 export const selectedStep = (state: State): string | undefined => state.course?.steps[state.listRows.steps];
 

@@ -1,6 +1,6 @@
 /** Keeps a result small enough for a model's context, as valid JSON that says what it has left out. */
 
-export const resultCharactersMax = 16_000;
+const resultCharactersMax = 16_000;
 
 const cutTo = (items: number, characters: number) => (_key: string, value: unknown) => {
   if (typeof value === "string" && value.length > characters)

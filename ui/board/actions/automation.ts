@@ -13,8 +13,6 @@ import { confirm } from "./dialogs.ts";
 import { showPage } from "./navigation.ts";
 import { sayHowItStands } from "./runs.ts";
 
-const atOnce = (change: () => void): void => change();
-
 export async function showLater({ state }: App, page: LaterPage): Promise<void> {
   await loadLaterPages();
   showPage(state, page);
@@ -23,14 +21,14 @@ export async function showLater({ state }: App, page: LaterPage): Promise<void> 
 /** With the lane of that name selected, if there is one. */
 export async function showLanes(app: App, name?: string): Promise<void> {
   const { state } = app;
-  await readLanes(state, atOnce);
+  await readLanes(state);
   const row = state.lanes.findIndex((lane) => lane.name === name);
   if (row >= 0) state.listRows.lanes = row;
   await showLater(app, "lanes");
 }
 
 export async function showSchedules(app: App): Promise<void> {
-  await readSchedules(app.state, atOnce);
+  await readSchedules(app.state);
   await showLater(app, "schedules");
 }
 
@@ -54,7 +52,7 @@ export function landLane(app: App, lane: Lane): void {
   const { state } = app;
   const [{ name }, seen] = [lane, finishedIn(lane)];
   const land = async (): Promise<void> => {
-    await readLanes(state, atOnce);
+    await readLanes(state);
     // The operation lands all that is finished, which must be no more than the person agreed to.
     if (selectedLane(state)?.name !== name || finishedIn(selectedLane(state)).join() !== seen.join())
       throw new Failure("not-possible", `The lane ${name} has changed, so nothing was landed.`, "Look at it again.");
@@ -69,7 +67,7 @@ export function landLane(app: App, lane: Lane): void {
 
 export async function pauseOrResumeLane(app: App, { name, paused }: Lane): Promise<void> {
   await app.call(paused ? "lane resume" : "lane pause", { name });
-  await readLanes(app.state, atOnce);
+  await readLanes(app.state);
   app.say(paused ? `The lane ${name} goes on.` : `The lane ${name} is paused. Its running task finishes.`);
 }
 
@@ -86,7 +84,7 @@ export function approveSchedule(app: App, { name, schedule }: Schedule): void {
     if (JSON.stringify(now?.schedule) !== JSON.stringify(schedule))
       throw new Failure("not-possible", `The schedule ${name} has changed, so it was not approved.`, "Read it again.");
     await app.call("schedule approve", { name });
-    await readSchedules(app.state, atOnce);
+    await readSchedules(app.state);
     app.say(`Approved the schedule ${name}.`);
   });
 }

@@ -10,8 +10,10 @@ import { arrange } from "../columns.ts";
 import { keepingSelections } from "../lists.ts";
 import type { Prompt, State } from "../state.ts";
 
-export function ask(app: App, title: string, submit: Prompt["submit"], text = "", problem?: string): void {
-  app.state.dialog = { kind: "prompt", title, submit, problem, field: { ...fieldOf(text), killed: app.cancelled } };
+type Asking = Pick<Prompt, "question" | "options" | "tip" | "problem"> & { text?: string };
+
+export function ask(app: App, title: string, submit: Prompt["submit"], { text, ...more }: Asking = {}): void {
+  app.state.dialog = { kind: "prompt", title, submit, ...more, field: { ...fieldOf(text), killed: app.cancelled } };
 }
 
 export function confirm({ state }: App, question: string, yes: () => unknown, no?: () => unknown): void {

@@ -11,7 +11,7 @@ import { after, showPage } from "./navigation.ts";
 import { effortCycle } from "./writing.ts";
 
 /** The next key may toggle the same thing, so it must see this change. */
-const refresh = ({ state }: App): Promise<void> => readCatalog(state, (change) => change());
+const refresh = ({ state }: App): Promise<void> => readCatalog(state);
 
 export async function showModels(app: App): Promise<void> {
   await refresh(app);
@@ -52,11 +52,11 @@ export function addEndpoint(app: App, typed = { name: "", url: "", key: "" }, pr
       app,
       "The name of the variable that holds its key, if it needs one; never the key",
       (key) => save(name, url, key),
-      typed.key,
+      { text: typed.key },
     );
   const askUrl = (name: string) =>
-    ask(app, "The root of its API, such as http://127.0.0.1:9090/v1", (url) => askKey(name, url), typed.url, problem);
-  ask(app, "A name for the endpoint", askUrl, typed.name, problem);
+    ask(app, "The root of its API, such as http://127.0.0.1:9090/v1", (url) => askKey(name, url), { text: typed.url, problem });
+  ask(app, "A name for the endpoint", askUrl, { text: typed.name, problem });
 }
 
 export function addModel(app: App, { id, name }: ProviderRow): void {

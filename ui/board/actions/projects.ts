@@ -1,4 +1,5 @@
 /** The projects pane: opening a project, and its switches. */
+import { addressOf } from "../../../actors/board/shelf.ts";
 import { agentNames, isActive, type StoredCard } from "../../../actors/operations/board/overview.ts";
 import type { Item } from "../../../actors/operations/review/report.ts";
 import { Failure } from "../../../actors/operations/terms.ts";
@@ -15,19 +16,16 @@ import type { Subject } from "./runs.ts";
 import { questionOf } from "./threads.ts";
 import { effortCycle } from "./writing.ts";
 
-/** How `report` titles a lane that waits. */
-const lanePrefix = "Lane ";
-
 /** The next key may cycle the same switch, so it must see this change. */
 async function refresh(app: App): Promise<void> {
   app.reread();
-  await readProjects(app.state, (change) => change());
+  await readProjects(app.state);
 }
 
 export async function showProjects(app: App, list: State["list"]): Promise<void> {
   showPage(app.state, "projects");
   app.state.list = list;
-  await readProjects(app.state, (change) => change());
+  await readProjects(app.state);
 }
 
 export function offerBoard(app: App): void {
@@ -45,14 +43,14 @@ export function openProject(app: App, root: string): void {
   else app.open(root);
 }
 
-export function openNeed(app: App, { root, id, title, reason, next }: Item): Promise<void> | void {
+export function openNeed(app: App, { root, id, address, lane, reason, next }: Item): Promise<void> | void {
   const { state } = app;
   openProject(app, root);
+  if (lane !== undefined) return showLanes(app, lane);
   const { board, judge } = state.overview ?? {};
   const isIt = (one: StoredCard): boolean =>
-    id === null ? one.title === title && judge?.(one).state === "blocked" : (one.id ?? judge?.(one).started?.id) === id;
+    id === null ? addressOf(one) === address : (one.id ?? judge?.(one).started?.id) === id;
   const card = board?.all().find(isIt);
-  if (!card && id === null && title.startsWith(lanePrefix)) return showLanes(app, title.slice(lanePrefix.length));
   if (!card) return app.say(`${reason} Next: ${next ?? "clt why"}`, "warning");
   reveal(state, card);
   if (state.column === "review") showPage(state, "review");
@@ -77,7 +75,7 @@ export function pauseHard(app: App, { root, name }: Project): void {
 
 export function askForHours(app: App, project: Project): void {
   const title = `Working hours of ${project.name}, such as "mon-fri 9-17" or "always"`;
-  ask(app, title, (hours) => change(app, project, "hours", () => hours.trim() || null), project.settings?.hours ?? "");
+  ask(app, title, (hours) => change(app, project, "hours", () => hours.trim() || null), { text: project.settings?.hours ?? "" });
 }
 
 export function unregister(app: App, { root, name }: Project): void {
@@ -125,7 +123,7 @@ export const cycleModel = (app: App, project: Project): Promise<void> =>
 
 /** The task that s, i and c mean in the projects pane: the one whose log or need shows, or else the only one there is. */
 export function subjectInPane({ state }: App): Subject {
-  const need = state.list === "needs" ? selectedNeed(state) : undefined;
+  const need = selectedNeed(state);
   const meant = state.log?.task ?? need;
   const project = meant ? state.projects?.find(({ root }) => root === meant.root) : selectedProject(state);
   const all = project?.tasks ?? [];

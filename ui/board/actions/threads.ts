@@ -9,17 +9,17 @@ import { ask } from "./dialogs.ts";
 
 export type Question = Pick<Listed, "root" | "title" | "thread" | "question" | "options">;
 
-export const questionOf = (root: string, task: TaskStatus | undefined): Question | undefined =>
+export const questionOf = (root: string, task: Pick<TaskStatus, "title" | "question"> | undefined): Question | undefined =>
   task?.question && { ...task.question, root, title: task.title, question: task.question.text };
 
 /** The reply goes to the thread that was shown, and so never to a later one. */
 export function reply(app: App, asked: Question): void {
   const { root, thread, question, options } = asked;
-  ask(app, `Answer ${quoted(asked)}`, async (text) => {
+  const send = async (text: string): Promise<void> => {
     await app.request("Answering", "threads reply", { thread, text }, root);
     app.say(`Answered ${quoted(asked)}.`);
-  });
-  if (app.state.dialog?.kind === "prompt") Object.assign(app.state.dialog, { question, options });
+  };
+  ask(app, `Answer ${quoted(asked)}`, send, { question, options });
 }
 
 /** Not over text of the person's own, which picking would replace. */

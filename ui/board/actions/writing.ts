@@ -32,6 +32,9 @@ async function add(app: App, text: string, where: Omit<InputOf<"add">, "words">)
   return card;
 }
 
+const askForTask: typeof ask = (app, title, submit) =>
+  ask(app, title, submit, { tip: "Lines that start with - are acceptance criteria" });
+
 function show(app: App, card: StoredCard | undefined): void {
   app.reread();
   if (card) reveal(app.state, card);
@@ -44,7 +47,7 @@ export function newTask(app: App, place: "above" | "end"): void {
   const below = place === "above" && status === state.column ? selectedCard(state) : undefined;
   const goal = state.goals.at(-1);
   const title = `New task in ${columnTitles[status]}${below ? `, above ${quoted(below)}` : ""}`;
-  ask(app, title, async (text) => {
+  askForTask(app, title, async (text) => {
     const neighbour = below && nowOf(app, below);
     const position = neighbour?.status === status ? neighbour.index : undefined;
     const card = await add(app, text, { status, position, parent: goal && refOf(nowOf(app, goal) ?? goal) });
@@ -55,7 +58,7 @@ export function newTask(app: App, place: "above" | "end"): void {
 }
 
 export function newSubtask(app: App, parent: StoredCard): void {
-  ask(app, `New subtask of ${quoted(parent)}`, async (text) => {
+  askForTask(app, `New subtask of ${quoted(parent)}`, async (text) => {
     show(app, await add(app, text, { parent: refOf(nowOf(app, parent) ?? parent) }));
   });
 }
@@ -80,7 +83,7 @@ export function editTask(app: App, seen: StoredCard): void {
       );
     throw new Failure("stale", "That task was changed or removed meanwhile.", "Enter adds your text as a new task.");
   };
-  ask(app, `Edit ${quoted(seen)}`, save, wordingOf(seen));
+  ask(app, `Edit ${quoted(seen)}`, save, { text: wordingOf(seen) });
 }
 
 /** No operation rewrites a card that cannot be understood, so for that the file itself is opened. */

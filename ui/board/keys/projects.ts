@@ -13,13 +13,13 @@ import {
   unregister,
 } from "../actions/projects.ts";
 import { retry, run, stopAll, stopOrResume } from "../actions/runs.ts";
-import { reply } from "../actions/threads.ts";
+import { questionOf, reply } from "../actions/threads.ts";
 import { selectedNeed, selectedProject, type State } from "../state.ts";
 import { key, keyOn, movingKeys, on, type Keys } from "./binding.ts";
 
 const projectKey = keyOn((state) => (state.list === "projects" ? selectedProject(state) : undefined));
-const needKey = keyOn((state) => (state.list === "needs" ? selectedNeed(state) : undefined));
-const questionKey = keyOn((state) => (state.list === "needs" ? selectedNeed(state)?.asked : undefined));
+const needKey = keyOn(selectedNeed);
+const questionKey = keyOn((state) => questionOf(selectedNeed(state)?.root ?? "", selectedNeed(state)));
 const rootKey = keyOn((state) => (state.list === "needs" ? selectedNeed(state) : selectedProject(state))?.root);
 
 const switchKey = (pressed: string, help: string, name: keyof typeof nextValues, hint?: string) =>

@@ -55,7 +55,7 @@ function dependencyLines(card: StoredCard, { overview }: Readonly<State>): Line[
   });
 }
 
-export function checkLines({ checks, verify, failedCheck }: Receipt): Line[] {
+function checkLines({ checks, verify, failedCheck }: Receipt): Line[] {
   if (checks === "none") return [yellow("no checks")];
   if (checks === "passed") return verify.map((command) => [green("✓"), " ", command]);
   if (checks === null) return verify.map((command) => dim(`○ ${command}`));

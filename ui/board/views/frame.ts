@@ -90,7 +90,7 @@ function askedLines({ question, options = [], field }: Prompt, { width, height }
 }
 
 function promptPane(prompt: Prompt, { width, height }: Size): Line[] {
-  const { title, field, problem } = prompt;
+  const { title, field, problem, tip } = prompt;
   const most = Math.max(Math.floor(height * 0.6) - 2, 1);
   const refusal = problem ? paragraph(problem, width - 4, red, width * 4) : [];
   const typed = fieldRows(field, width - 4, Math.max((prompt.question ? most >> 1 : most) - refusal.length, 1));
@@ -100,12 +100,7 @@ function promptPane(prompt: Prompt, { width, height }: Size): Line[] {
     width,
     height: Math.min(Math.max(rows.length + refusal.length + 2, clamp(Math.floor(height * 0.28), 6, 10)), height),
   };
-  const tip =
-    !problem &&
-    field.text === "" &&
-    /^New (sub)?task/.test(title) &&
-    dim("Lines that start with - are acceptance criteria");
-  return box([...rows, ...refusal], size, { title: bold(title), border: blue, footer: tip });
+  return box([...rows, ...refusal], size, { title: bold(title), border: blue, footer: tip && !problem && field.text === "" && dim(tip) });
 }
 
 function popUp({ state, offsets }: Canvas, dialog: Dialog, { width, height }: Size): Line[] | null {

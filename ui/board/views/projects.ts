@@ -91,18 +91,12 @@ function projectPane(project: Project, state: Readonly<State>, size: Size): Line
 
 function selectionPane(state: Readonly<State>, size: Size): Line[] {
   const width = size.width - 4;
-  const need = state.list === "needs" ? selectedNeed(state) : undefined;
-  if (need)
-    return box(
-      need.asked
-        ? questionLines(need.reason, need.asked.options, { width })
-        : paragraph(need.reason, width, lookOf(need.state).paint),
-      size,
-      {
-        title: bold(need.title),
-        note: dim(need.project),
-      },
-    );
+  const need = selectedNeed(state);
+  if (need) {
+    const { reason, question, title, project } = need;
+    const lines = question ? questionLines(reason, question.options, { width }) : paragraph(reason, width, lookOf(need.state).paint);
+    return box(lines, size, { title: bold(title), note: dim(project) });
+  }
   const project = selectedProject(state);
   return project ? projectPane(project, state, size) : box([], size);
 }

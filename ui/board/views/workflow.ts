@@ -1,18 +1,19 @@
 /** The selected task's graph with its step lit, beside the results so far. */
+import type { Drawn } from "../../../actors/operations/workflows/show.ts";
 import { drawWorkflow } from "../../cli/views/graph.ts";
 import { resultStyle } from "../../cli/views/results.ts";
 import { beside, box, clamp, position, type Frame, type Size } from "../../terminal/layout.ts";
 import { clickable, spread, style, textOf, type Line } from "../../terminal/line.ts";
 import { timeOf } from "../../wording.ts";
 import type { Target } from "../mouse.ts";
-import { selectedCard, type TaskWorkflow } from "../state.ts";
+import { selectedCard } from "../state.ts";
 import { paragraph, type Canvas } from "./canvas.ts";
 import { whyLines } from "./details.ts";
 
 const { bold, dim, blue, red, yellow } = style;
 
 /** It scrolls so as to keep the selected step in the middle. */
-function graphBox(workflow: TaskWorkflow, selected: number, size: Size, frame: Frame): Line[] {
+function graphBox(workflow: Drawn, selected: number, size: Size, frame: Frame): Line[] {
   const rows = drawWorkflow(workflow, { width: size.width - 5, lit: workflow.run?.step ?? undefined });
   const texts = rows.map(textOf);
   const rowsOf = (corner: RegExp) => texts.flatMap((text, at) => (corner.test(text) ? at : []));
@@ -29,7 +30,7 @@ function graphBox(workflow: TaskWorkflow, selected: number, size: Size, frame: F
 }
 
 /** The latest that fit. */
-function trailLines({ run }: TaskWorkflow, { width, height }: Size): Line[] {
+function trailLines({ run }: Drawn, { width, height }: Size): Line[] {
   if (!run) return [dim("It has not run.")];
   const all = run.steps.map(({ step, result, at }) =>
     spread([step, " ", resultStyle(result)(result)], width >= 32 && dim(timeOf(at)), width),

@@ -2,7 +2,7 @@ import type { Discovery } from "../../../actors/discover/index.ts";
 import type { discoverOperations } from "../../../actors/operations/discover/index.ts";
 import { counted } from "../../wording.ts";
 import { style, type Text, type Views } from "../view.ts";
-import { showProgress, taskLines } from "./progress.ts";
+import { nextLine, showProgress, taskLines } from "./progress.ts";
 
 const { bold, dim, green, yellow } = style;
 
@@ -19,7 +19,7 @@ function discoveryLines({ findings, more, gone, notices }: Discovery, willRun: b
     more > 0 && dim(`${more} more rank lower; raise --limit to bring them in.`),
     gone.length > 0 && bold("No longer found, so their cards can be deleted:"),
     ...gone.map(({ id, title }) => ["     ", dim(id), "  ", title.slice(0, 200)]),
-    first && !willRun && [dim("Next: "), `clt show ${first.id}, or clt discover --run 1`],
+    first && !willRun && nextLine(`clt show ${first.id}, or clt discover --run 1`),
   ];
 }
 

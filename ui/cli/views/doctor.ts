@@ -1,6 +1,7 @@
 import type { accountOperations } from "../../../actors/operations/accounts/index.ts";
 import { counted } from "../../wording.ts";
 import { style, type ViewOf } from "../view.ts";
+import { showCommands } from "./progress.ts";
 import { fit, widthOf } from "./widths.ts";
 
 const { dim, green, red, yellow } = style;
@@ -11,10 +12,7 @@ const marks = { ok: green("ok  "), warn: yellow("warn"), fail: red("FAIL") };
 
 export const doctor: ViewOf<typeof accountOperations.doctor> = {
   bare: true,
-  progress:
-    ({ screen }) =>
-    (command) =>
-      screen.line(dim(`$ ${command}`)),
+  progress: showCommands,
   lines(findings) {
     const width = Math.min(Math.max(...findings.map(({ subject }) => widthOf(subject))), subjectWidthMax);
     const [failures = 0, warnings = 0] = ["fail", "warn"].map(

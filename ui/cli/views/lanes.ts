@@ -3,7 +3,7 @@ import type { LaneView } from "../../../actors/operations/lanes/list.ts";
 import { timeOf } from "../../wording.ts";
 import { style, type Text, type Views } from "../view.ts";
 import { badge, obstacleLines, ordered } from "./progress.ts";
-import { views as review } from "./review.ts";
+import { diffView } from "./review.ts";
 
 const { bold, dim, yellow } = style;
 
@@ -42,11 +42,7 @@ export const views: Views<typeof laneOperations> = {
     lines: (lanes) =>
       lanes.length === 0 ? ['There are no lanes. Begin one with: clt add "…" --lane NAME'] : lanes.flatMap(laneLines),
   },
-  "lane diff": {
-    bare: true,
-    lines: (result, context) =>
-      review.diff.lines({ ...result, id: result.name }, { ...context, input: { task: { id: result.name } } }),
-  },
+  "lane diff": diffView,
   "lane land": ordered,
   "lane pause": one,
   "lane resume": one,

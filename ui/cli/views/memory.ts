@@ -3,6 +3,7 @@ import type { memoryOperations } from "../../../actors/operations/memory/index.t
 import type { Shown } from "../../../actors/operations/memory/shown.ts";
 import { thousands } from "../../wording.ts";
 import { style, type Text, type Views } from "../view.ts";
+import { nextLine } from "./progress.ts";
 
 const { bold, dim, yellow } = style;
 
@@ -67,7 +68,7 @@ export const views: Views<typeof memoryOperations> = {
         ? "There is no new rule to propose."
         : applied
           ? `Added ${many(proposals.length, "constraint")} to tasks/memory.md.`
-          : [dim("Next: "), "clt memory learn --apply [ID…]"],
+          : nextLine("clt memory learn --apply [ID…]"),
     ],
   },
   "memory tokens": {

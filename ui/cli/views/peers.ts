@@ -5,11 +5,10 @@ import type { Peer } from "../../../actors/peers/book.ts";
 import type { Proposal } from "../../../actors/peers/proposals.ts";
 import { counted, timeOf } from "../../wording.ts";
 import { style, type Screen, type Text, type Views } from "../view.ts";
+import { nextLine } from "./progress.ts";
 import { table } from "./table.ts";
 
 const { bold, dim, yellow } = style;
-
-const next = (advice: string): Text => [dim("Next: "), advice];
 
 /** Enough for two people to compare. */
 const short = (fingerprint: string): string => fingerprint.slice(0, 23);
@@ -33,13 +32,13 @@ const proposalTable = (proposals: readonly Proposal[]): Text[] =>
 
 const pairedLines = ({ name, fingerprint }: Peer): Text[] => [
   ["Paired with ", bold(name), dim(`, whose key is ${short(fingerprint)}`), "."],
-  next(`clt peer listen, or clt peer send ${name} "a task"`),
+  nextLine(`clt peer listen, or clt peer send ${name} "a task"`),
 ];
 
 function stateLine({ id, state, card, reason }: Proposal): Text {
   if (card) return `Accepted, as task ${card.id} of ${card.root}.`;
   if (state === "declined") return reason ? `Declined: ${reason}` : "Declined.";
-  return next(`clt peer accept ${id}, or clt peer decline ${id} "why"`);
+  return nextLine(`clt peer accept ${id}, or clt peer decline ${id} "why"`);
 }
 
 function updateLine(update: PeerUpdate): Text {
@@ -75,14 +74,14 @@ export const views: Views<typeof peerOperations> = {
   "peer list": {
     bare: true,
     lines: ({ fingerprint, peers, proposals }) => {
-      if (peers.length === 0) return ["This machine has no peers.", next("clt peer invite ADDRESS")];
+      if (peers.length === 0) return ["This machine has no peers.", nextLine("clt peer invite ADDRESS")];
       const waiting = proposals.find(({ state }) => state === "pending");
       return [
         ...peerTable(peers),
         fingerprint && dim(`This machine's key is ${short(fingerprint)}.`),
         "",
         ...(proposals.length > 0 ? proposalTable(proposals) : ["No proposal waits for you."]),
-        waiting && next(`clt peer show ${waiting.id}`),
+        waiting && nextLine(`clt peer show ${waiting.id}`),
       ];
     },
   },
@@ -108,7 +107,7 @@ export const views: Views<typeof peerOperations> = {
       stateLine(proposal),
     ],
   },
-  "peer accept": { lines: (proposal) => [stateLine(proposal), proposal.card && next(`clt show ${proposal.card.id}`)] },
+  "peer accept": { lines: (proposal) => [stateLine(proposal), proposal.card && nextLine(`clt show ${proposal.card.id}`)] },
   "peer decline": { bare: true, lines: (proposal) => [stateLine(proposal)] },
   "peer set": { bare: true, lines: (peer) => peerTable([peer]) },
   "peer remove": {

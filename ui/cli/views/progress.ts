@@ -27,18 +27,18 @@ const again = (until: number | null): string => {
     : " It is due to be tried again.";
 };
 
-const nextLine = (indent: string, next: string | null): Text => next !== null && [indent, dim("Next: "), next];
+export const nextLine = (next: string | null, indent = ""): Text => next !== null && [indent, dim("Next: "), next];
 
 export function taskLines({ id, status, index, title, state, reason, until, next }: Explained): Text[] {
   const indent = " ".repeat(9);
   return [
     [badge(state), " ", bold(title.slice(0, 200)), " ", dim(id ?? `${status} ${index}`)],
     [indent, reason, again(until)],
-    nextLine(indent, next),
+    nextLine(next, indent),
   ];
 }
 
-export const obstacleLines = ({ reason, next }: Obstacle): Text[] => [reason, nextLine("", next)];
+export const obstacleLines = ({ reason, next }: Obstacle): Text[] => [reason, nextLine(next)];
 
 export const runLine = ({
   id,
@@ -98,13 +98,18 @@ export function showProgress({ screen }: { screen: Screen }): (update: Update | 
   };
 }
 
+export const showCommands =
+  ({ screen }: { screen: Screen }) =>
+  (command: string): void =>
+    screen.line(dim(`$ ${command}`));
+
 export function summaryLines({ detached, underWay, tasks, ended, waiting, more, ready, obstacle }: Summary): Text[] {
   const open = [...tasks.filter(({ state }) => state !== "done" && state !== "idle"), ...waiting];
   if (detached && underWay) {
     const titles = tasks.map(({ title }) => `"${title}"`).join(", ");
     return [
       `It goes on in the background${titles && `: ${titles}`}.`,
-      nextLine("", "clt logs -f to watch, clt wait to wait, clt stop to stop"),
+      nextLine("clt logs -f to watch, clt wait to wait, clt stop to stop"),
     ];
   }
   const done = Math.max(ended, tasks.filter(({ state }) => state === "done").length);

@@ -2,7 +2,7 @@ import type { reviewOperations } from "../../../actors/operations/review/index.t
 import type { PastRun } from "../../../actors/operations/review/history.ts";
 import type { receipt } from "../../../actors/operations/review/receipt.ts";
 import { duration, money } from "../../wording.ts";
-import { style, type Text, type Views } from "../view.ts";
+import { style, type Text, type View, type Views } from "../view.ts";
 import { ordered, runLine } from "./progress.ts";
 import { reportLines, reportMarkdown } from "./report.ts";
 import { resultStyle } from "./results.ts";
@@ -15,6 +15,16 @@ function diffLine(line: string): Text {
   if (/^(diff |index |--- |\+\+\+ )/.test(line)) return bold(line);
   return diffColours[line.charAt(0)]?.(line) ?? line;
 }
+
+export const diffView: View<unknown, { diff: string }, never> = {
+  bare: true,
+  lines({ diff }, { screen }) {
+    if (screen.terminal) return diff === "" ? ["It changed nothing."] : diff.trimEnd().split("\n").map(diffLine);
+    // Byte for byte, so that `git apply` can read it.
+    screen.raw(diff);
+    return [];
+  },
+};
 
 const courseOf = ({ workflow, from }: PastRun): string =>
   from ? `${workflow}, from run ${from.run} at ${from.step}` : workflow;
@@ -81,15 +91,7 @@ export const views: Views<typeof reviewOperations> = {
         ? reportMarkdown(report)
         : reportLines(report, screen.terminal ? process.stdout.columns : Infinity),
   },
-  diff: {
-    bare: true,
-    lines({ diff }, { screen }) {
-      if (screen.terminal) return diff === "" ? ["It changed nothing."] : diff.trimEnd().split("\n").map(diffLine);
-      // Byte for byte, so that `git apply` can read it.
-      screen.raw(diff);
-      return [];
-    },
-  },
+  diff: diffView,
   approve: ordered,
   reject: ordered,
   revert: {

@@ -3,6 +3,7 @@ import type { setupOperations } from "../../../actors/operations/setup/index.ts"
 import type { SetResult, SettingRow } from "../../../actors/operations/setup/set.ts";
 import type { Starter } from "../../../actors/workflows/starter.ts";
 import { style, type Text, type Views } from "../view.ts";
+import { nextLine } from "./progress.ts";
 
 const quoted = (path: string): string => JSON.stringify(path);
 
@@ -21,11 +22,8 @@ const starterLines = ({ workflow, files, tasks }: Starter, config: string): Text
     "With Git on, commit these files first: a worktree holds only what is committed.",
 ];
 
-const whenRegistered = (verb: string) => ({
-  lines: ({ root, found }: { root: string; found: boolean }) => [
-    found ? `${verb} project: ${root}` : `Project was not registered: ${root}`,
-  ],
-});
+export const projectLine = (done: string, { root, found }: { root: string; found: boolean }, after = ""): string =>
+  found ? `${done}: ${root}${after}` : `Project was not registered: ${root}`;
 
 function valueOf({ key, value }: SettingRow): string {
   if (typeof value === "boolean") return value ? "on" : "off";
@@ -69,7 +67,7 @@ export const views: Views<typeof setupOperations> = {
         style.yellow("No test command was found. Until `verify` names one, tasks finish unchecked."),
       ...(starter ? starterLines(starter, config.path) : []),
       "Initialization complete.",
-      starter && [style.dim("Next: "), `clt workflow ${starter.workflow.name} to see it, clt run to run the tasks`],
+      starter && nextLine(`clt workflow ${starter.workflow.name} to see it, clt run to run the tasks`),
     ],
   },
   "agent register": {
@@ -77,7 +75,7 @@ export const views: Views<typeof setupOperations> = {
       `${already ? "Project already registered" : "Registered project"}: ${name} (${root})`,
     ],
   },
-  "agent unregister": whenRegistered("Unregistered"),
+  "agent unregister": { lines: (result) => [projectLine("Unregistered project", result)] },
   "agent set": {
     lines: ({ changed, settings, problem }) => [
       ...(changed ? changeLines(changed, settings[0]) : settingsTable(settings)),

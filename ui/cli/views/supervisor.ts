@@ -3,8 +3,9 @@ import type { ProjectOverview } from "../../../actors/operations/supervisor/over
 import type { Paused } from "../../../actors/operations/supervisor/pause.ts";
 import { counted, timeOf } from "../../wording.ts";
 import { style, type Text, type Views } from "../view.ts";
-import { logLine, runLine, showProgress, taskLines } from "./progress.ts";
+import { logLine, runLine, showCommands, showProgress, taskLines } from "./progress.ts";
 import { findingLines, serviceSummary } from "./service.ts";
+import { projectLine } from "./setup.ts";
 import { table } from "./table.ts";
 
 const { bold, dim, red } = style;
@@ -29,10 +30,7 @@ function projectLines(
 }
 
 const pauseView = (verb: string, ofTask: string) => ({
-  lines: ({ root, found, tasks = [] }: Paused) => [
-    found ? `${verb} project: ${root}` : `Project was not registered: ${root}`,
-    ...tasks.map((title) => `${ofTask}: ${title}`),
-  ],
+  lines: ({ tasks = [], ...result }: Paused) => [projectLine(`${verb} project`, result), ...tasks.map((title) => `${ofTask}: ${title}`)],
 });
 
 export const views: Views<typeof supervisorOperations> = {
@@ -111,17 +109,10 @@ export const views: Views<typeof supervisorOperations> = {
           ],
   },
   "agent git-commit": {
-    lines: ({ root, found, git }) => [
-      found
-        ? `Set Git mode to ${git} for project: ${root} (subsequent runs; active runs keep their current mode)`
-        : `Project was not registered: ${root}`,
-    ],
+    lines: (result) => [projectLine(`Set Git mode to ${result.git} for project`, result, " (subsequent runs; active runs keep their current mode)")],
   },
   worktree: {
-    progress:
-      ({ screen }) =>
-      (command) =>
-        screen.line(dim(`$ ${command}`)),
+    progress: showCommands,
     lines: (rows) =>
       rows.length === 0
         ? ["This project has no worktree."]
@@ -133,11 +124,7 @@ export const views: Views<typeof supervisorOperations> = {
         ? ["This project has no box."]
         : table([["State", "Run", "Runner", "Box"], ...rows.map((row) => [row.state, row.run, row.runner, row.name])]),
   },
-  "agent retry": {
-    lines: ({ root, found }) => [
-      found ? `Queued project for immediate retry: ${root}` : `Project was not registered: ${root}`,
-    ],
-  },
+  "agent retry": { lines: (result) => [projectLine("Queued project for immediate retry", result)] },
   "agent reconcile": {
     lines: ({ root, tasks }) => [
       ...tasks.flatMap(taskLines),

@@ -2,7 +2,7 @@ import type { threadOperations } from "../../../actors/operations/threads/index.
 import type { Listed } from "../../../actors/operations/threads/show.ts";
 import { timeOf } from "../../wording.ts";
 import { style, type Text, type ViewContext, type Views } from "../view.ts";
-import { ordered } from "./progress.ts";
+import { nextLine, ordered } from "./progress.ts";
 
 const { bold, dim, cyan, magenta } = style;
 
@@ -17,12 +17,7 @@ const heading = (one: Listed, here: string): Text => [
 
 const howToReply = (threads: Listed[], here: string): Text => {
   const [first] = threads.filter(isOpen);
-  return (
-    first && [
-      dim("Next: "),
-      `clt ${first.root === here ? "" : "-C PROJECT "}threads reply ${first.thread} "your answer"`,
-    ]
-  );
+  return first && nextLine(`clt ${first.root === here ? "" : "-C PROJECT "}threads reply ${first.thread} "your answer"`);
 };
 
 /** A script that captures it gets the very bytes. */
