@@ -192,6 +192,8 @@ test("the mouse selects, scrolls, opens, drags and presses hints", async () => {
   await board.holds({ Todo: ["Three", "One", "Two"] });
   board.drag("Two", "Busy");
   await board.holds({ Todo: ["Three", "One"], Doing: ["Two", "Busy"] });
+  board.press("u");
+  await board.holds({ Todo: ["Three", "One", "Two"], Doing: ["Busy"] });
   board.click("Backlog 1");
   await board.holds({ Backlog: ["Later"] });
   const place = board.find("Old");

@@ -13,11 +13,9 @@ import { cardIn } from "./writing.ts";
 /** Slipping on a key must not end a run. */
 export async function moveTo(app: App, card: StoredCard, to: Place, position?: number): Promise<void> {
   const move = async (task = refOf(card)): Promise<void> => {
-    const { task: moved, unlanded } = await app.call("status", { task, to });
+    const { task: moved, unlanded } = await app.call("status", { task, to, position });
     const { state } = app;
-    let now = cardIn(moved);
-    if (now && position !== undefined) now = cardIn(await app.call("reorder", { task: pinned(now), position }));
-    app.reread(now);
+    app.reread(cardIn(moved));
     if (unlanded) app.say(`Nothing was committed. Its work is kept under ${unlanded}.`, "warning");
     else if (!state.message && !shownColumns(state, Infinity).includes(to)) {
       app.say(`Moved ${quoted(card)} to ${columnTitles[to]}. u takes it back.`);
