@@ -8,6 +8,10 @@ const { bold, dim, red, green, cyan, magenta } = style;
 
 const projectWidthMax = 14;
 const titleWidthMax = 30;
+const commandWidthMax = 49;
+const gapsWidth = 7;
+/** For the project, the title and the reason together. */
+const roomMin = 24;
 
 const withTime = ({ due, ...item }: Report["scheduled"][number]): Item =>
   due === null ? item : { ...item, reason: `Next at ${timeOf(due)}. ${item.reason}` };
@@ -44,19 +48,18 @@ function totals({ since, queued, tokens, cost }: Report): string {
   return `Since ${timeOf(since)}: ${[used || (!unknown && "no tokens used"), unknown, queued > 0 && `${queued} still queued`].filter(Boolean).join("; ")}.`;
 }
 
-/** A line for each task. On a terminal it is cut to the width, and a long reason gives way to the command. */
+/** A line for each task. On a terminal it is cut to the width, and all else gives way to the command. */
 export function reportLines(report: Report, columns: number): Text[] {
   const sections = sectionsOf(report);
   const all = sections.flatMap(({ items }) => items);
   const widest = (text: (item: Item) => string, max: number) =>
     Math.min(Math.max(...all.map((item) => widthOf(text(item)))), max);
-  const [project, title] = [
-    widest((item) => item.project, projectWidthMax),
-    widest((item) => item.title, Math.min(titleWidthMax, Math.floor(columns / 5))),
-  ];
-  const commands = widest((item) => item.next ?? "", 40);
+  const commands = widest((item) => item.next ?? "", commandWidthMax);
+  const room = Math.max(columns - commands - gapsWidth, roomMin);
+  const project = widest((item) => item.project, Math.min(projectWidthMax, Math.floor(room / 3)));
+  const title = widest((item) => item.title, Math.floor(Math.min(titleWidthMax, columns / 5, (room - project) / 2)));
   const roomFor = (item: Item) =>
-    Math.max(columns - project - title - (isFinished(item) ? widthOf(item.next ?? "") : commands) - 7, 12);
+    room - project - title + (isFinished(item) ? Math.max(commands - widthOf(item.next ?? ""), 0) : 0);
   const line = (item: Item): Text => {
     const next = item.next ?? "";
     const detail = columns === Infinity ? detailOf(item) : fit(detailOf(item), roomFor(item));

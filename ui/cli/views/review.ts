@@ -89,7 +89,7 @@ export const views: Views<typeof reviewOperations> = {
     lines: (report, { input, screen }) =>
       input.markdown
         ? reportMarkdown(report)
-        : reportLines(report, screen.terminal ? process.stdout.columns : Infinity),
+        : reportLines(report, screen.terminal ? process.stdout.columns || 80 : Infinity),
   },
   diff: diffView,
   approve: ordered,
