@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { boardFiles, command, scene } from "../runs/scene.ts";
 import { freePort, startConsole } from "./reach.ts";
@@ -155,12 +156,16 @@ test("by touch: reorder, move, nest, delete and undo", async () => {
   expect([await titlesIn(p, "--parent todo 2"), await titlesIn(p, "backlog")]).toEqual([["B1", "B2"], ["A"]]);
 });
 
-test("it follows outside edits, says when it is offline, and comes back by itself", async () => {
-  const { p } = await scene({ todo: ["Before"] });
+test("it follows outside edits, says when the folder is missing or it is offline, and comes back by itself", async () => {
+  const { p } = await scene({ git: false, todo: ["Before"] });
+  await p.clt("agent register");
   const args = ["--port", String(await freePort())];
   const { page, running, faults, sees, column, button, field } = await visit(p, { args, at });
   p.write(boardFiles({ todo: ["Edited"] }));
   await column("todo", ["Edited"]);
+  rmSync(p.root, { recursive: true });
+  await sees(".notice", "is missing");
+  expect([await page.locator(".card").count(), await page.getByText("clt init").count()]).toEqual([0, 0]);
 
   running.kill("SIGTERM");
   await sees(".banner", "Offline");

@@ -1,4 +1,5 @@
 /** Boards and cards as the page shows them. A column is sent only as far as the page has asked for it. */
+import { existsSync } from "node:fs";
 import { digest } from "../../actors/board/digest.ts";
 import { addressOf } from "../../actors/board/shelf.ts";
 import { pinned, readOverview, readStatus, refOf, wordingOf } from "../../actors/operations/board/overview.ts";
@@ -47,6 +48,12 @@ function cardAt({ board, judge }: Overview, key: string): StoredCard | undefined
 const gone = () =>
   new Failure("not-found", "That task is no longer on the board as it was.", "It was changed or removed.");
 
+/** The usual advice for a missing board, to make one, cannot be followed in a folder that is not there. */
+function overviewOf(root: string, status: ProjectStatus): Overview {
+  if (existsSync(root)) return readOverview(root, status);
+  throw new Failure("no-board", `The folder ${root} is missing.`, "`clt doctor` says what to do.");
+}
+
 function cardView(overview: Overview, card: StoredCard) {
   const readiness = overview.judge(card);
   const { state, reason, started = null } = readiness;
@@ -73,7 +80,7 @@ const wayTo = (card: StoredCard | null): Pick<CardView, "key" | "ref" | "title">
   card ? [...wayTo(card.parent), { key: keyOf(card), ref: refOf(card), title: card.title }] : [];
 
 export function readBoardView(root: string, { goal: key, search = "", limits = {} }: BoardQuery) {
-  const overview = readOverview(root, readStatus(root));
+  const overview = overviewOf(root, readStatus(root));
   const goal = key === undefined ? null : cardAt(overview, String(key));
   if (goal === undefined) throw gone();
   const matches = matcher(overview, String(search));
@@ -120,7 +127,7 @@ function cardlessView(root: string, status: ProjectStatus, started: TaskStatus):
 
 export function readTaskView(root: string, { key }: { key: string }): TaskView {
   const status = readStatus(root);
-  const overview = readOverview(root, status);
+  const overview = overviewOf(root, status);
   const card = cardAt(overview, String(key));
   if (card) return taskView(overview, status, card);
   const started = status.tasks.find(({ id }) => id === key);

@@ -6,7 +6,7 @@ import type { CallInput, CallName, CallResult } from "../terms.ts";
 import { codeOf, live } from "./live.ts";
 
 export interface Reading<T> {
-  /** The last answer, which outlasts a failure. */
+  /** The last answer, which outlasts any failure but the loss of the board itself. */
   data?: T;
   problem?: { code: string; text: string };
 }
@@ -55,7 +55,8 @@ export function useRead<N extends CallName>(
         if (slow) restMs = slowRestMs + (performance.now() - start) * slowShare;
         // The page as a whole says that it is offline.
         if (isOver || answer.problem?.code === "closed") continue;
-        show((last) => ({ ...(last.subject === subject && last), ...answer, subject }));
+        const hasGone = answer.problem?.code === "no-board";
+        show((last) => ({ ...(last.subject === subject && !hasGone && last), ...answer, subject }));
       }
       isBusy = false;
     }
