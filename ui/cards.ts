@@ -24,7 +24,11 @@ export const filters = {
 export type Filter = keyof typeof filters;
 
 /** Every word must be in the text, the id, the lane or the type. A goal also matches through its subtasks. */
-export function matcher(overview: Overview | null, query: string, filter: Filter | null = null): ((card: StoredCard) => boolean) | null {
+export function matcher(
+  overview: Overview | null,
+  query: string,
+  filter: Filter | null = null,
+): ((card: StoredCard) => boolean) | null {
   if (!overview || (!query && !filter)) return null;
   const holdsWords = wordsIn(query);
   const matches = (card: StoredCard): boolean => {
@@ -74,4 +78,3 @@ export function landsWith({ tasks }: ProjectStatus, started: TaskStatus | null |
   const { name, position } = started.lane;
   return layersOf(tasks, name).filter((one) => one.lane.position < position && isStacked(one)).length;
 }
-

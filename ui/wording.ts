@@ -7,7 +7,11 @@ export const counted = (count: number, noun: string): string => `${count} ${noun
 export const thousands = (count: number): string => count.toLocaleString("en");
 
 export const compact = (count: number): string =>
-  count < 1e3 ? `${count}` : count < 1e6 ? `${Number((count / 1e3).toFixed(1))}k` : `${Number((count / 1e6).toFixed(1))}M`;
+  count < 1e3
+    ? `${count}`
+    : count < 1e6
+      ? `${Number((count / 1e3).toFixed(1))}k`
+      : `${Number((count / 1e6).toFixed(1))}M`;
 
 /** An amount that is not nothing never reads as nothing. */
 export const money = (dollars: number): string =>
@@ -57,4 +61,3 @@ export const columnTitles: Record<ColumnName, string> = {
 /** Why a task that is done may not have been checked. */
 export const caveatOn = ({ note }: Pick<StoredCard, "note">): string | undefined =>
   note?.kind === "COMPLETED" ? /\((no checks|checks waived)\)/.exec(note.text)?.[1] : undefined;
-

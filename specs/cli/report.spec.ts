@@ -7,7 +7,16 @@ test.each(["clt diff k3f9x2", 'clt -C payments-service threads reply k3f9x2 "…
   (next) => {
     const long = "Long words ".repeat(9);
     const waiting = [{ project: "payments-service", title: long, state: "blocked", reason: long, next }];
-    const rest = { landed: [], failed: [], running: [], stacked: [], scheduled: [], since: 0, tokens: {}, cost: { dollars: 0 } };
+    const rest = {
+      landed: [],
+      failed: [],
+      running: [],
+      stacked: [],
+      scheduled: [],
+      since: 0,
+      tokens: {},
+      cost: { dollars: 0 },
+    };
     const row = textOf(reportLines({ ...rest, waiting }, 80)[1]);
     expect([row.length, row.endsWith(next)]).toEqual([80, true]);
   },

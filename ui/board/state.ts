@@ -23,11 +23,9 @@ export type Project = ProjectOverview & {
   closedUntil?: number | null;
 };
 
-
 export type Lane = ResultOf<"lane list">[number];
 
 export type Schedule = ResultOf<"schedule list">["schedules"][number];
-
 
 export interface Course {
   workflow: Drawn | null;
@@ -193,7 +191,8 @@ export const selectedCard = ({ columns, column, rows }: State): StoredCard | und
 
 export const selectedProject = (state: State): Project | undefined => state.projects?.[state.listRows.projects];
 
-export const selectedNeed = ({ list, needs, listRows }: State): Item | undefined => list === "needs" ? needs[listRows.needs] : undefined;
+export const selectedNeed = ({ list, needs, listRows }: State): Item | undefined =>
+  list === "needs" ? needs[listRows.needs] : undefined;
 
 export const selectedStep = (state: State): string | undefined => state.course?.steps[state.listRows.steps];
 

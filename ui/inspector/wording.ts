@@ -11,7 +11,8 @@ export interface Said {
 
 const briefLengthMax = 240;
 
-export const fullTime = (at: number): string => `${dayOf(at)} ${clockTime(at)}.${String(new Date(at).getMilliseconds()).padStart(3, "0")}`;
+export const fullTime = (at: number): string =>
+  `${dayOf(at)} ${clockTime(at)}.${String(new Date(at).getMilliseconds()).padStart(3, "0")}`;
 
 export function dueIn(ms: number): string {
   const seconds = Math.ceil(ms / 1_000);

@@ -55,7 +55,10 @@ export function addEndpoint(app: App, typed = { name: "", url: "", key: "" }, pr
       { text: typed.key },
     );
   const askUrl = (name: string) =>
-    ask(app, "The root of its API, such as http://127.0.0.1:9090/v1", (url) => askKey(name, url), { text: typed.url, problem });
+    ask(app, "The root of its API, such as http://127.0.0.1:9090/v1", (url) => askKey(name, url), {
+      text: typed.url,
+      problem,
+    });
   ask(app, "A name for the endpoint", askUrl, { text: typed.name, problem });
 }
 

@@ -75,7 +75,9 @@ export function pauseHard(app: App, { root, name }: Project): void {
 
 export function askForHours(app: App, project: Project): void {
   const title = `Working hours of ${project.name}, such as "mon-fri 9-17" or "always"`;
-  ask(app, title, (hours) => change(app, project, "hours", () => hours.trim() || null), { text: project.settings?.hours ?? "" });
+  ask(app, title, (hours) => change(app, project, "hours", () => hours.trim() || null), {
+    text: project.settings?.hours ?? "",
+  });
 }
 
 export function unregister(app: App, { root, name }: Project): void {

@@ -9,7 +9,10 @@ import { ask } from "./dialogs.ts";
 
 export type Question = Pick<Listed, "root" | "title" | "thread" | "question" | "options">;
 
-export const questionOf = (root: string, task: Pick<TaskStatus, "title" | "question"> | undefined): Question | undefined =>
+export const questionOf = (
+  root: string,
+  task: Pick<TaskStatus, "title" | "question"> | undefined,
+): Question | undefined =>
   task?.question && { ...task.question, root, title: task.title, question: task.question.text };
 
 /** The reply goes to the thread that was shown, and so never to a later one. */

@@ -100,7 +100,11 @@ function promptPane(prompt: Prompt, { width, height }: Size): Line[] {
     width,
     height: Math.min(Math.max(rows.length + refusal.length + 2, clamp(Math.floor(height * 0.28), 6, 10)), height),
   };
-  return box([...rows, ...refusal], size, { title: bold(title), border: blue, footer: tip && !problem && field.text === "" && dim(tip) });
+  return box([...rows, ...refusal], size, {
+    title: bold(title),
+    border: blue,
+    footer: tip && !problem && field.text === "" && dim(tip),
+  });
 }
 
 function popUp({ state, offsets }: Canvas, dialog: Dialog, { width, height }: Size): Line[] | null {

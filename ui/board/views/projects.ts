@@ -94,7 +94,9 @@ function selectionPane(state: Readonly<State>, size: Size): Line[] {
   const need = selectedNeed(state);
   if (need) {
     const { reason, question, title, project } = need;
-    const lines = question ? questionLines(reason, question.options, { width }) : paragraph(reason, width, lookOf(need.state).paint);
+    const lines = question
+      ? questionLines(reason, question.options, { width })
+      : paragraph(reason, width, lookOf(need.state).paint);
     return box(lines, size, { title: bold(title), note: dim(project) });
   }
   const project = selectedProject(state);

@@ -107,7 +107,9 @@ export const views: Views<typeof peerOperations> = {
       stateLine(proposal),
     ],
   },
-  "peer accept": { lines: (proposal) => [stateLine(proposal), proposal.card && nextLine(`clt show ${proposal.card.id}`)] },
+  "peer accept": {
+    lines: (proposal) => [stateLine(proposal), proposal.card && nextLine(`clt show ${proposal.card.id}`)],
+  },
   "peer decline": { bare: true, lines: (proposal) => [stateLine(proposal)] },
   "peer set": { bare: true, lines: (peer) => peerTable([peer]) },
   "peer remove": {

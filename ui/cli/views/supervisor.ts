@@ -30,7 +30,10 @@ function projectLines(
 }
 
 const pauseView = (verb: string, ofTask: string) => ({
-  lines: ({ tasks = [], ...result }: Paused) => [projectLine(`${verb} project`, result), ...tasks.map((title) => `${ofTask}: ${title}`)],
+  lines: ({ tasks = [], ...result }: Paused) => [
+    projectLine(`${verb} project`, result),
+    ...tasks.map((title) => `${ofTask}: ${title}`),
+  ],
 });
 
 export const views: Views<typeof supervisorOperations> = {
@@ -109,7 +112,13 @@ export const views: Views<typeof supervisorOperations> = {
           ],
   },
   "agent git-commit": {
-    lines: (result) => [projectLine(`Set Git mode to ${result.git} for project`, result, " (subsequent runs; active runs keep their current mode)")],
+    lines: (result) => [
+      projectLine(
+        `Set Git mode to ${result.git} for project`,
+        result,
+        " (subsequent runs; active runs keep their current mode)",
+      ),
+    ],
   },
   worktree: {
     progress: showCommands,

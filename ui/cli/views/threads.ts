@@ -17,7 +17,9 @@ const heading = (one: Listed, here: string): Text => [
 
 const howToReply = (threads: Listed[], here: string): Text => {
   const [first] = threads.filter(isOpen);
-  return first && nextLine(`clt ${first.root === here ? "" : "-C PROJECT "}threads reply ${first.thread} "your answer"`);
+  return (
+    first && nextLine(`clt ${first.root === here ? "" : "-C PROJECT "}threads reply ${first.thread} "your answer"`)
+  );
 };
 
 /** A script that captures it gets the very bytes. */

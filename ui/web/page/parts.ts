@@ -12,4 +12,3 @@ export function useNow(): number {
   }, []);
   return Date.now();
 }
-
