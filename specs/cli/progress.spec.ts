@@ -1,13 +1,16 @@
+import { mkdtempSync, rmSync, symlinkSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { build } from "esbuild";
-import { expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import { lockAddon } from "../../scripts/build/lock-addon.mjs";
 import { needs, world } from "../support/index.ts";
 
-async function setUp() {
-  const w = await world();
-  const outfile = join(w.home, "fixture.cjs");
-  await build({
+const folder = mkdtempSync(join(tmpdir(), "clt-"));
+const outfile = join(folder, "fixture.cjs");
+afterAll(() => rmSync(folder, { recursive: true }));
+beforeAll(() =>
+  build({
     entryPoints: [join(import.meta.dirname, "progress-fixture.ts")],
     outfile,
     bundle: true,
@@ -15,7 +18,12 @@ async function setUp() {
     external: ["lmdb", "node-pty", "terminal-kit", "bufferutil", "utf-8-validate"],
     define: { CLT_VERSION: '"0.0.0"', CLT_BUILD: '"specs"' },
     plugins: [lockAddon],
-  });
+  }),
+);
+
+async function setUp() {
+  const w = await world();
+  symlinkSync(outfile, join(w.home, "fixture.cjs"));
   const start = (...args: string[]) => w.spawn(process.execPath, [outfile, "init", ...args]);
   const onTerminal = async (env = {}) => {
     const script =

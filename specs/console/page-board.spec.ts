@@ -64,7 +64,7 @@ test("by keyboard alone: add, reorder, move, undo, comment on a line, reject and
 });
 
 test("an edit over a change that was not seen is refused, and the text stays", async () => {
-  const { p } = await scene({ todo: ["Old words <!-- clt id=word01 -->", "Nameless"] });
+  const { p } = await scene({ git: false, todo: ["Old words <!-- clt id=word01 -->", "Nameless"] });
   const { page, sees, button, field, go, link } = await visit(p, { at: `${at}/t/word01` });
   await button("Edit");
   await field("Task").fill("My words\n- My criterion");
@@ -104,7 +104,7 @@ test("an edit over a change that was not seen is refused, and the text stays", a
 
 test("cards are dragged, and a long column is shown a part at a time and searched whole", async () => {
   const done = Array.from({ length: 500 }, (_, at) => `Finished ${at + 1}.`);
-  const { p } = await scene({ todo: ["A", "B", "C"], doing: ["X", "Y"], done });
+  const { p } = await scene({ git: false, todo: ["A", "B", "C"], doing: ["X", "Y"], done });
   const { page, column, button, field } = await visit(p, { at });
   const card = (name) => page.locator(".card", { has: page.getByRole("link", { name, exact: true }) });
   await card("A").dragTo(card("C"));
@@ -122,7 +122,7 @@ test("cards are dragged, and a long column is shown a part at a time and searche
 });
 
 test("by touch: reorder, move, nest, delete and undo", async () => {
-  const { p } = await scene({ todo: ["A", "B", "C"] });
+  const { p } = await scene({ git: false, todo: ["A", "B", "C"] });
   const { page, sees, column, button, link, field, overflows } = await visit(p, { screen: "phone", at });
   // A toast then stays, however slow the machine is.
   await page.evaluate("{ const set = setTimeout; window.setTimeout = (does, ms) => ms === 7000 || set(does, ms) }");
@@ -182,7 +182,7 @@ test("it follows outside edits, says when the folder is missing or it is offline
 });
 
 test("a connection that has fallen silent is replaced, and a browser that is logged out shows nothing", async () => {
-  const { w, p } = await scene({ todo: ["Before"] });
+  const { w, p } = await scene({ git: false, todo: ["Before"] });
   const { page, proxy, faults, sees, column, button, field } = await visit(p, { screen: "phone", proxied: true, at });
   await button("New task");
   await field("Task").fill("After");

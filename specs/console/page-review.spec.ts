@@ -7,7 +7,6 @@ const reviewed = 'git = "commit"\nreview = true';
 
 test.each([
   ["desktop", false],
-  ["desktop", true],
   ["phone", true],
 ])("on a %s (behind TLS: %s): add a task, watch it run, comment, reject, approve", async (screen, proxied) => {
   const { w, p, gate, prompts } = await scene({

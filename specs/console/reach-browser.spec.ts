@@ -22,14 +22,15 @@ window.show = async (name, task) => {
   render(h({ Display, Terminal }[name], props), document.body);
 };`;
 
+const built = buildSync({
+  stdin: { contents, resolveDir: checkout },
+  tsconfig: `${checkout}/tsconfig.page.json`,
+  bundle: true,
+  write: false,
+  outfile: "console.js",
+});
+
 async function visit(url, options = {}) {
-  const built = buildSync({
-    stdin: { contents, resolveDir: checkout },
-    tsconfig: `${checkout}/tsconfig.page.json`,
-    bundle: true,
-    write: false,
-    outfile: "console.js",
-  });
   const settings = { viewport: { width: 640, height: 480 }, ignoreHTTPSErrors: true, ...options };
   const page = await (await (browser ??= startBrowser())).newPage(settings);
   onTestFinished(() => page.close());

@@ -3,7 +3,24 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
 
+// The address bar's two pop-ups are pages of their own, in every window, and double what a visit costs.
+const unused = ["WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "SpareRendererForSitePerProcess"];
+// Chromium reads only the last such list, so those of Playwright's that matter here are repeated.
+const disturbing = [
+  "PaintHolding",
+  "DestroyProfileOnBrowserClose",
+  "AvoidUnnecessaryBeforeUnloadCheckSync",
+  "HttpsUpgrades",
+  "HttpsFirstBalancedModeAutoEnable",
+  "MediaRouter",
+  "OptimizationHints",
+  "NetworkTimeServiceQuerying",
+  "AimEnabled",
+  "PreconnectToSearch",
+];
+
 const args = [
+  `--disable-features=${[...unused, ...disturbing].join()}`,
   "--disable-gpu",
   "--disable-lcd-text",
   "--disable-quic",

@@ -46,16 +46,18 @@ test("every step of the real machines replays, through parallel work, checks and
   expect(bases).toEqual({ daemon: known, project: known, worker: known, guardian: known, finalizer: known });
 });
 
-test.each([
-  ["inspect demon", 1, "No actor called 'demon' is running or in the journal.\nDid you mean daemon?"],
-  ["inspect --at 999", 1, "The journal has no entry 999.\nIt holds 1 to"],
-  ["inspect --follow --at 1", 2, "--follow shows what is new"],
-  ["inspect --port 80", 2, "--port needs --web."],
-  ["inspect --web --port 70000", 2, "There is no port 70000"],
-  ["inspect --web --stately-url http://localhost", 2, "--stately-url needs --stately."],
-  ["inspect --stately --stately-url javascript:1", 2, "--stately-url must be a web address"],
-])("`clt %s` says what is wrong", async (line, code, message) => {
-  expect(await (await world()).clt(line)).toMatchObject({ code, stderr: expect.stringContaining(message) });
+test("it says what is wrong with a command line", async () => {
+  const w = await world();
+  for (const [line, code, message] of [
+    ["inspect demon", 1, "No actor called 'demon' is running or in the journal.\nDid you mean daemon?"],
+    ["inspect --at 999", 1, "The journal has no entry 999.\nIt holds 1 to"],
+    ["inspect --follow --at 1", 2, "--follow shows what is new"],
+    ["inspect --port 80", 2, "--port needs --web."],
+    ["inspect --web --port 70000", 2, "There is no port 70000"],
+    ["inspect --web --stately-url http://localhost", 2, "--stately-url needs --stately."],
+    ["inspect --stately --stately-url javascript:1", 2, "--stately-url must be a web address"],
+  ] as const)
+    expect(await w.clt(line), line).toMatchObject({ code, stderr: expect.stringContaining(message) });
 });
 
 test("a run may not inspect", async () => {

@@ -54,8 +54,11 @@ test("a project in trouble shows ERROR with the cause and a countdown, and r ret
 });
 
 test("Needs me spans projects, and s acts on a project's one task", async () => {
-  const { project, board } = await opened({ todo: [command("sleep 600")] });
-  const other = project({ todo: ["Sign off <!-- clt type=gate -->", "Deploy — BLOCKED 2030-01-01: No key"] });
+  const { project, board } = await opened({ git: false, todo: [command("sleep 600")] });
+  const other = project({
+    git: false,
+    todo: ["Sign off <!-- clt type=gate -->", "Deploy — BLOCKED 2030-01-01: No key"],
+  });
   await other.clt("agent register");
   await other.clt("run");
   board.press("Tab", "R", "y");

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { command, inTurn } from "../runs/scene.ts";
-import { opened } from "./session.ts";
+import { openable, opened } from "./session.ts";
 
 test("a live run: its step, time and latest action show, s stops and resumes its session, and l follows its log", async () => {
   const { w, p, gate, board, prompts } = await opened({
@@ -72,14 +72,20 @@ test("a review: the diff beside the report and checks, n rejects with a comment,
 });
 
 test("a question is answered from the board", async () => {
-  const script = inTurn("QUESTION: Which colour?", ["echo teal > c.txt", "COMPLETED: Teal."]);
-  const { board, prompts } = await opened({ script, todo: ["Paint"] });
-  board.press("x", "y");
-  await board.shows(/▌ +question/, "Which colour?", "1 needs you");
+  const files = { "paint.sh": 'clt ask "Which colour?" > colour' };
+  const { p, board } = await opened({
+    git: false,
+    files,
+    settings: "park-after = 0.2",
+    todo: [command("sh paint.sh")],
+  });
+  await p.clt("agent register");
+  await p.clt("run --detach");
+  await board.shows(/▌ +question/, "Which colour?", "1 needs you", "BLOCKED");
   board.enter("s", "Teal, please");
-  await board.holds({ Done: ["Paint"] });
+  await board.holds({ Done: ["sh paint.sh"] });
   await board.shows("no checks");
-  expect(prompts().at(-1).prompt).toContain("Teal, please");
+  expect(p.read("colour")).toBe("Teal, please\n");
 });
 
 test("a daemon killed under an open board is missed, not restarted by looking, and found again", async () => {
@@ -114,7 +120,7 @@ test("a daemon killed under an open board is missed, not restarted by looking, a
 });
 
 test("moving a running task asks first and ends its run; X stops everything", async () => {
-  const { p, board } = await opened({ todo: [command("sleep 600"), command("sleep 601")] });
+  const { p, board } = await opened({ git: false, todo: [command("sleep 600"), command("sleep 601")] });
   board.press("x", "y");
   await board.shows("Running the command");
   board.press("Shift-Left");
@@ -133,7 +139,7 @@ test("S6, T3: a 50 MB log opens at its end without being read, scrolls, and its 
   const count = `const fs = require("node:fs"), { readSync } = fs; let bytes = 0;
     fs.readSync = (...args) => { const read = readSync(...args); bytes += read; return read; };
     process.on("exit", () => fs.writeFileSync("bytes-read", String(bytes)));`;
-  const { p, open } = await opened({
+  const { p, open } = await openable({
     git: false,
     files: { "job.sh": job, "count.cjs": count },
     todo: [command("sh job.sh")],

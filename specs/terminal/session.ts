@@ -32,13 +32,19 @@ export function readable(terminal) {
         columns,
       ),
     selects: (title: string | undefined) => eventually(() => expect(selected()).toBe(title), { selected: title }),
+    /** Runs the selected task. The news of that would cover the hints for five seconds, so an idle key clears it. */
+    async runs() {
+      terminal.press("x", "y");
+      await terminal.shows('Started "');
+      terminal.press("z");
+    },
     /** Types a line into the prompt that `key` opens. */
     enter: (key: string, text: string) => (terminal.press(key), terminal.type(text), terminal.press("Enter")),
   });
 }
 
-/** A scene with the board open on its project. `terminal` is for `cltOnTerminal`. */
-export async function opened({ terminal = {}, ...options }: Record<string, unknown> = {}) {
+/** A scene in which `open` shows the board of its project. `terminal` is for `cltOnTerminal`. */
+export async function openable({ terminal = {}, ...options }: Record<string, unknown> = {}) {
   const made = await scene(options);
   const open = async (more = {}) => {
     const board = readable(
@@ -47,5 +53,10 @@ export async function opened({ terminal = {}, ...options }: Record<string, unkno
     await board.shows("? help");
     return board;
   };
-  return { ...made, open, board: await open() };
+  return { ...made, open };
+}
+
+export async function opened(options?: Record<string, unknown>) {
+  const made = await openable(options);
+  return { ...made, board: await made.open() };
 }

@@ -30,7 +30,7 @@ async function stage() {
 
 test("i takes a live session over and hands it back, and c opens it again once it is done", async () => {
   const { w, p, board, open, held, say, visit, leave } = await stage();
-  board.press("x", "y");
+  await board.runs();
   await held.reached();
   await board.shows("i take over");
   await visit("i");

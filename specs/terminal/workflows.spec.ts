@@ -16,6 +16,7 @@ function chain(steps: Record<string, string>): string {
 
 const flow = (steps: Record<string, string>, more = {}) =>
   opened({
+    git: false,
     todo: ["Work <!-- clt id=flow01 workflow=flow -->"],
     files: { "clt.toml": chain(steps) },
     terminal: small,
@@ -26,7 +27,7 @@ const asks = 'clt ask "Which region?" --option eu --option us > out';
 
 test("a question of a step that is still running is marked, and Enter answers it with an option", async () => {
   const { p, board } = await flow({ ask: asks });
-  board.press("x", "y");
+  await board.runs();
   await board.shows("▌? Work", "? Which region?", "eu / us", "1 needs you", "Enter answer");
   expect(await p.states()).toEqual({ Work: "running" });
   board.press("Enter", "Enter");
@@ -81,7 +82,10 @@ test("the graph is the run's own, with its step lit and its trail, and a run res
 });
 
 test("a gate step's message shows in review, where it is rejected and approved", async () => {
-  const { p, board } = await flow({ ask: 'type = "gate"\nmessage = "Ship {{title}}?"', ship: "echo shipped > out" });
+  const { p, board } = await flow(
+    { ask: 'type = "gate"\nmessage = "Ship {{title}}?"', ship: "echo shipped > out" },
+    { git: true },
+  );
   board.press("x", "y");
   await board.holds({ Review: ["Work"] });
   board.press("Enter");
@@ -98,7 +102,7 @@ test("a gate step's message shows in review, where it is rejected and approved",
 test("i joins a step's terminal", async () => {
   const talk = 'type = "command"\nterminal = true\nrun = "echo Your name; read name; echo $name > out"';
   const { p, board } = await flow({ talk });
-  board.press("x", "y");
+  await board.runs();
   await board.shows("i join");
   board.press("i");
   await board.shows(/^Your name/m);
