@@ -170,7 +170,8 @@ test("what needs a person in any project is dealt with from the first page", asy
 test("a dead daemon and a paused account are said, and a run's display has its tab", async () => {
   const { p, killDaemon } = await scene({
     env: { CLT_AGENT_CODEX_PATH: "/nonexistent/codex" },
-    settings: 'agent = "codex"',
+    // The pause must last until it has been seen.
+    settings: 'agent = "codex"\nbackoff = 600',
     files: { "display.cjs": servesDisplay(`(request, response) => response.end("A screen")`) },
     todo: [command("node display.cjs", "id=shows1"), "Think <!-- clt id=think1 -->"],
   });
