@@ -1,54 +1,15 @@
 /** One conversation with the program in a box, in JSON lines over whatever the transport starts. */
 import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
-import { join } from "node:path";
 import { Failure } from "../../../../runtime/errors.ts";
-import { listFolder } from "../../../../runtime/files.ts";
 import { stdioHiding } from "../../../../runtime/keeper/keeper.ts";
-import { filesAt, wrap } from "../../../../runtime/parcel.ts";
 import type { Env } from "../../../redact.ts";
 import { parseLine } from "../../agents/agent.ts";
 import type { Entrance } from "../transports/transport.ts";
+import { buildToSend, loader } from "./loader.ts";
 import { answers, pulseMs, reply, silenceMsMax, type Answer, type Requests } from "./terms.ts";
 
 const lineCharactersMax = 32 << 20;
 const complaintCharactersMax = 1_000;
-
-/** Runs there on any Node. It asks for this build unless that has been there before, and then starts far.js from it. */
-const loader = `
-const fs = require("fs"), path = require("path"), [given, build, box] = process.argv.slice(1);
-const [major, minor] = process.versions.node.split(".").map(Number);
-if (major * 1000 + minor < 20019) { console.log("\\nclt:unfit it has Node " + process.versions.node + ", and clt needs 20.19 or newer"); process.exit(); }
-const folder = path.resolve(require("os").homedir(), given.replace(/^~(?=\\/|$)/, ".").replace(/^[$](\\w+)/, (_, name) => process.env[name]));
-const own = path.join(folder, "builds", build);
-const go = () => require(path.join(own, "far.js")).serve(path.join(folder, box));
-let text = "";
-if (fs.existsSync(own)) go();
-else process.stdout.write("\\nclt:wanted\\n"), process.stdin.on("data", function take(data) {
-  text += data;
-  if (!data.includes(10)) return;
-  process.stdin.off("data", take).pause();
-  const copy = own + "." + box + process.pid;
-  for (const [name, data] of JSON.parse(require("zlib").gunzipSync(Buffer.from(text, "base64")))) {
-    fs.mkdirSync(path.dirname(path.join(copy, name)), { recursive: true, mode: 0o700 });
-    fs.writeFileSync(path.join(copy, name), data, "base64");
-  }
-  fs.rename(copy, own, () => fs.rm(copy, { recursive: true, force: true }, go));
-});`.replace(/\n\s*/g, " ");
-
-const onlyAtHome = /^(node_modules|(daemon|check-store|terminal|handoff|proxy)\.js|page-.*|.*\.cache.*)$/;
-
-function* thisBuild() {
-  for (const name of listFolder(__dirname)) if (!onlyAtHome.test(name)) yield* filesAt(join(__dirname, name), name);
-}
-
-let packedBuild: Promise<string> | undefined;
-
-/** Once, as each new container or job asks for it. */
-function buildToSend(): Promise<string> {
-  packedBuild ??= (async () => (await wrap(thisBuild())).toString("base64"))();
-  packedBuild.catch(() => (packedBuild = undefined));
-  return packedBuild;
-}
 
 /** Asking again would not help. */
 export const isLasting = (error: unknown): error is Failure => error instanceof Failure && error.code === "runner";
@@ -142,7 +103,7 @@ export class Link {
     if (!this.#isUp && line.startsWith("clt:unfit ")) return this.#end(this.#unfit(line.slice(10, 200)));
     if (!this.#isUp && line === "clt:wanted")
       return void buildToSend().then(
-        (parcel) => this.#send(parcel),
+        (build) => this.#send(build),
         (error: Error) => this.close(error.message),
       );
     const { id = -1, answer = null, error } = parseLine(reply, line) ?? {};
