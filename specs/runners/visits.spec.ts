@@ -85,11 +85,19 @@ test("a console's box is in use while it lives, and is kept with its changes, an
   expect(readFileSync(found.stdout.trim(), "utf8")).toBe("precious\n");
 });
 
-test("a console that cannot be set up says why, and leaves no box", async () => {
-  const { w, rig } = await withStandIn("ssh", "", { files: { "clt.toml": 'setup = ["exit 4"]' } });
+test("a console whose set-up fails, or is interrupted, leaves no box and no process", async () => {
+  const { command: sleep, count } = sleeper();
+  const { w, p, rig } = await withStandIn("ssh", "", { files: { "clt.toml": 'setup = ["exit 4"]' } });
   const screen = cltOnTerminal(w, ["console", "--runner", "far"], { columns: 200 });
   expect((await screen.exited).code).toBe(1);
   expect([screen.text(), await places(rig)]).toEqual([expect.stringContaining("`exit 4` exited with 4"), []]);
+
+  p.write("clt.toml", `setup = ["${sleep}"]`);
+  const waiting = cltOnTerminal(w, ["console", "--runner", "far"]);
+  await w.until(() => count() === 1);
+  waiting.press("Ctrl-C");
+  await waiting.exited;
+  expect([count(), await places(rig)]).toEqual([0, []]);
 });
 
 test.for(Object.keys(kinds))(
@@ -97,6 +105,7 @@ test.for(Object.keys(kinds))(
   async (kind) => {
     const page = "(request, response) => response.end(process.env.SPEC_SIDE + request.url)";
     const { w, p, rig } = await awayOn(kind, {
+      settings: `git = "commit"\nkeep-boxes = ${kind === "ssh"}`,
       // From here, nothing could connect to it.
       table: kind === "docker" ? 'network = "none"' : "",
       files: {
@@ -107,7 +116,10 @@ test.for(Object.keys(kinds))(
       },
       todo: [command("node display.cjs; touch work", "id=www111")],
     });
-    const [{ ask }] = await Promise.all([loggedIn(p, ["--allow-gfx"]), p.clt("run --detach --keep")]);
+    const [{ ask }] = await Promise.all([
+      loggedIn(p, ["--allow-gfx"]),
+      p.clt(`run --detach ${kind === "ssh" ? "" : "--keep"}`),
+    ]);
     const shown = new URL(await w.until(async () => (await ask("console.display", { task: "www111" })).url));
     const [gfx, ticket] = [clientOf(shown), shown.pathname.replace("vnc.html", "")];
     expect((await gfx.send(`${ticket}a?b`)).body).toBe("far/a?b");

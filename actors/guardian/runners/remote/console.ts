@@ -29,7 +29,10 @@ interface Wish {
 async function setUp(place: RemotePlace, call: Call<string>): Promise<string[] | null> {
   const { env, signal } = call;
   await (await place.ready({ env, signal, say: (text) => call.progress(text) })).start();
-  for (const log = new LineReader(place.setup); !signal.aborted; await place.pause(signal)) {
+  // A pause lasts for as long as the set-up is silent.
+  const interrupted = once(signal, "abort");
+  const pause = () => Promise.race([place.pause(signal), interrupted]);
+  for (const log = new LineReader(place.setup); !signal.aborted; await pause()) {
     const { kind } = await place.sight();
     for await (const lines of log.pages()) for (const line of lines) call.progress(stripVTControlCharacters(line));
     if (kind !== "alive" || !(await place.label())?.preparing) return place.terminalCommand();
