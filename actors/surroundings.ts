@@ -12,7 +12,7 @@ export interface Surroundings {
   hidden: readonly number[];
   /** Whether the daemon works through every enabled project. */
   serving: boolean;
-  /** Null when the daemon has restarted and nobody has lent it one since. */
+  /** Null when the daemon has restarted or let go of it, and nobody has lent it one since. */
   envOf(root: string, order: string | null): Env | null;
   tasksOf(root: string): TaskStatus[];
   log(line: string): void;
@@ -27,7 +27,7 @@ export function requireEnv(
 ): Env {
   const env = around.envOf(root, order);
   if (env) return env;
-  const cause = "The daemon has restarted, and no environment is ever stored.";
+  const cause = "The daemon no longer has the environment that this began with, and none is ever stored.";
   throw new Failure("environment", cause, "Run `clt run` or `clt wait` in the project to lend it yours.");
 }
 

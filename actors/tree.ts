@@ -12,7 +12,7 @@ import { schedulerMachine, type SchedulerContext, type SchedulerRequest } from "
 import { workerMachine } from "../machines/worker/machine.ts";
 import type { Kind, Store } from "../runtime/actor.ts";
 import type { Clock } from "../runtime/clock.ts";
-import { errnoOf, Failure } from "../runtime/errors.ts";
+import { isTrouble } from "../runtime/errors.ts";
 import { Host } from "../runtime/host.ts";
 import type { ChildSpec } from "../runtime/supervision.ts";
 import { finalizerEffects } from "./finalizer/effects.ts";
@@ -62,9 +62,6 @@ const kindsFor = (around: Surroundings, schedulerEffects?: SchedulerEffectsFor):
   },
   courier: { machine: courierMachine, migrations: [], effects: courierEffects(around), spec },
 });
-
-/** A failed system call, or a Failure, is the world's fault and is waited out. Anything else is a bug of ours. */
-const isTrouble = (error: unknown): boolean => error instanceof Failure || errnoOf(error) !== undefined;
 
 const toScheduler = (root: string, event: SchedulerRequest): DaemonEvent => ({
   type: "route",

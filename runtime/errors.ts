@@ -19,6 +19,9 @@ export const explain = (error: unknown): string =>
 export const errnoOf = (error: unknown): string | undefined =>
   error instanceof Error && "errno" in error && "code" in error ? String(error.code) : undefined;
 
+/** A failed system call, or a Failure, is the world's fault. Anything else is a bug of ours. */
+export const isTrouble = (error: unknown): boolean => error instanceof Failure || errnoOf(error) !== undefined;
+
 /** Null if the path is not there. Any other error is thrown: a failed read is not a deletion. */
 export function unlessMissing<T>(read: () => T): T | null {
   try {

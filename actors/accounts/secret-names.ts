@@ -1,5 +1,5 @@
 /** Which variables hold a secret. Whatever masks, withholds or reports one asks here. */
-import { errnoOf, Failure } from "../../runtime/errors.ts";
+import { isTrouble } from "../../runtime/errors.ts";
 import { readProviders } from "../config/catalog.ts";
 import { homeOf, listProfiles } from "../config/profiles.ts";
 import { loadTables } from "../config/settings.ts";
@@ -21,7 +21,7 @@ function unlessDamaged<T>(read: () => readonly T[]): readonly T[] {
   try {
     return read();
   } catch (error) {
-    if (error instanceof Failure || errnoOf(error)) return [];
+    if (isTrouble(error)) return [];
     throw error;
   }
 }

@@ -1,13 +1,11 @@
 /** Tells open consoles what has changed: in boards, with or without a daemon, and in the daemon whenever there is one. */
-import { existsSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { goesOn, type ProjectStatus } from "../../machines/rules/status.ts";
 import { registryChangedPath } from "../config/registry.ts";
 import type { FeedUpdate } from "../daemon/feed.ts";
-import { findDaemon } from "../daemon/start.ts";
+import { followDaemon } from "../daemon/follow.ts";
 import { BoardWatcher } from "../daemon/watcher.ts";
-import { stateFolder } from "../state/paths.ts";
 import { readStatus } from "../state/published.ts";
 import { servedProjects, type Served } from "./projects.ts";
 
@@ -26,14 +24,6 @@ export interface News {
   actions: Record<string, Record<string, string>>;
   /** In the first update, and whenever the list has changed. */
   projects?: Served[];
-}
-
-async function followDaemon(signal: AbortSignal, progress: (update: FeedUpdate) => void): Promise<boolean> {
-  const connection = existsSync(join(stateFolder(), "daemon.pid")) && (await findDaemon().catch(() => null));
-  if (!connection) return false;
-  await connection.call("daemon.feed", { id: "feed", signal, progress: progress as never }).catch(() => {});
-  connection.close();
-  return true;
 }
 
 /** Sends news until `signal` is aborted. */
@@ -91,7 +81,7 @@ export async function watchNews(home: string | null, signal: AbortSignal, send: 
   lookAtRegistry();
   const timers = [setInterval(lookAtRegistry, lookMs), setInterval(() => boards.sweep(), sweepMs)];
   while (!signal.aborted) {
-    if (await followDaemon(signal, heard)) touch(...boards.roots());
+    if (await followDaemon(heard, signal)) touch(...boards.roots());
     else noteDaemon(true);
     await sleep(lookMs, null, { signal }).catch(() => {});
   }

@@ -12,7 +12,7 @@ import type { Project } from "../config/registry.ts";
 import { cardRunnerProblem } from "../config/runner-names.ts";
 import { loadSettings } from "../config/settings.ts";
 import { Keepers, lastWords } from "../git/kept.ts";
-import { findTarget } from "../git/repository.ts";
+import { findTarget } from "../git/target.ts";
 import { environmentFor } from "../guardian/launch.ts";
 import type { Env } from "../redact.ts";
 import { projectPath } from "../state/paths.ts";

@@ -5,7 +5,7 @@ import { sightingOf } from "../../machines/rules/survey.ts";
 import type { Card } from "../../machines/rules/task.ts";
 import type { Delivering } from "../../machines/rules/work.ts";
 import { canMend } from "../../machines/rules/workflow.ts";
-import { errnoOf, explain, Failure } from "../../runtime/errors.ts";
+import { explain, Failure, isTrouble } from "../../runtime/errors.ts";
 import { readBoard } from "../board/board.ts";
 import { mirrorMove } from "../board/mirror.ts";
 import { hasBoard } from "../board/root.ts";
@@ -13,7 +13,8 @@ import { advance, clearOwnLock } from "../git/advance.ts";
 import { commit, movedIn, type BoardMove } from "../git/commit.ts";
 import type { Keepers } from "../git/kept.ts";
 import { rebase } from "../git/patches.ts";
-import { baseOf, boardOf, lookUp, noteRemoteTip, pushCommit, repositoryOf, tipOf } from "../git/repository.ts";
+import { boardOf, lookUp, repositoryOf } from "../git/repository.ts";
+import { baseOf, noteRemoteTip, pushCommit, tipOf } from "../git/target.ts";
 import { changesBetween, commitOfTask, commitsIn, isAncestor, literally } from "../git/trees.ts";
 import { footingFor, mergedByHand, stack } from "../lanes/stacking.ts";
 import { redactor } from "../redact.ts";
@@ -211,7 +212,7 @@ export function finalizerEffects(around: Surroundings): Performers<FinalizerEffe
         ...(await effect(work, keepersFor(work, around), redact, () => around.tasksOf(work.root))),
       } as const;
     } catch (error) {
-      if (!(error instanceof Failure) && !errnoOf(error)) throw error;
+      if (!isTrouble(error)) throw error;
       const lead = error instanceof Failure && error.code === "remote" ? "PUSH-PENDING." : "It cannot land yet.";
       return { type: "done", next: { kind: "waiting", reason: `${lead} ${redact(explain(error))}` } } as const;
     }

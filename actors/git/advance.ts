@@ -12,7 +12,8 @@ import { landingNote, undoHalfLanding } from "./half-landed.ts";
 import { lastWords, type Keepers } from "./kept.ts";
 import { hasStrayBytes } from "./names.ts";
 import { findObstacles } from "./obstacles.ts";
-import { boardOf, lookUp, repositoryOf, requireAtRest, statusOf, type Repository } from "./repository.ts";
+import { boardOf, lookUp, repositoryOf, requireAtRest, type Repository } from "./repository.ts";
+import { statusOf } from "./status.ts";
 import { copyIndex } from "./indexes.ts";
 import { changesBetween, indexInfo, isUnder, literally, treeWith } from "./trees.ts";
 

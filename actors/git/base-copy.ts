@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { makePrivateFolder, removePath } from "../../runtime/files.ts";
 import { git, gitLine } from "./git.ts";
 import { work } from "./indexes.ts";
-import { listIgnored } from "./repository.ts";
+import { listIgnored } from "./status.ts";
 import { commitTree } from "./trees.ts";
 
 /**

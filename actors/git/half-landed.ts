@@ -3,7 +3,8 @@ import { existsSync, lstatSync, readFileSync, rmdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { readText, removePath } from "../../runtime/files.ts";
 import { git } from "./git.ts";
-import { statusOf, type Repository } from "./repository.ts";
+import { type Repository } from "./repository.ts";
+import { statusOf } from "./status.ts";
 import { changesBetween, isAbsent, isAncestor, type FileChange } from "./trees.ts";
 
 /** From just before a landing writes its first file until it is whole: `<old commit> <tree> <new commit>`. */

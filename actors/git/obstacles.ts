@@ -3,7 +3,7 @@ import { lstatSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { git, gitLine } from "./git.ts";
 import { hasStrayBytes } from "./names.ts";
-import type { Dirty } from "./repository.ts";
+import type { Dirty } from "./status.ts";
 import { isAbsent, isUnder, literally, type FileChange } from "./trees.ts";
 
 const symlink = "120000";

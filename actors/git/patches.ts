@@ -5,6 +5,7 @@ import type { Patch, Span } from "../../machines/rules/delivery.ts";
 import { changedCopies, changedSetupFiles, clockSlackMs, duplicatesOfCopies, keepCopy } from "./left-behind.ts";
 import { discardGenerated, stateOf } from "./provisions.ts";
 import { boardOf } from "./repository.ts";
+import { dirtySubmodules } from "./status.ts";
 import {
   changesBetween,
   commitSpan,
@@ -62,7 +63,7 @@ export async function capture(worktree: Worktree, patch: Patch, takenAt: number,
     ...changedCopies(worktree),
     ...duplicatesOfCopies(worktree, changes),
     ...changes.filter(isStranded).map(({ path }) => path),
-    ...(await worktree.dirtySubmodules()),
+    ...(await dirtySubmodules(top, worktree.options)),
   ];
   for (const path of new Set(stranded)) keepCopy(worktree, path, keep);
   discardGenerated(worktree, regenerated);

@@ -9,7 +9,8 @@ import { Failure } from "../../runtime/errors.ts";
 import { listFolder, readJson, readText, removePath, writeJson } from "../../runtime/files.ts";
 import { gitLine } from "./git.ts";
 import { lastWords, type Kept } from "./kept.ts";
-import { boardOf, listIgnored, statusOf } from "./repository.ts";
+import { boardOf } from "./repository.ts";
+import { listIgnored, statusOf } from "./status.ts";
 import { isUnder, literally } from "./trees.ts";
 import type { Worktree } from "./worktree.ts";
 

@@ -5,7 +5,7 @@ import type { Span } from "../../machines/rules/delivery.ts";
 import { removePath } from "../../runtime/files.ts";
 import { git, gitLine } from "./git.ts";
 import { addAll, copyIndex, indexPath, underGit } from "./indexes.ts";
-import { statusOf } from "./repository.ts";
+import { dirtySubmodules } from "./status.ts";
 import { indexOf } from "./snapshots.ts";
 import { commitSpan, commitTree } from "./trees.ts";
 
@@ -36,12 +36,7 @@ async function rescueIn(root: string, cwd: string, source: string, name: string)
   await git(cwd, ["update-ref", "--create-reflog", `refs/clt/rescue/${name}`, commit]);
   for (const path of [staged, whole]) removePath(path);
 
-  const { dirty } = existsSync(join(cwd, ".gitmodules"))
-    ? await statusOf(cwd, ["--ignore-submodules=none"])
-    : { dirty: [] };
-  for (const inner of dirty.flatMap(({ path, isSubmodule }) =>
-    isSubmodule && existsSync(join(cwd, path, ".git")) ? join(cwd, path) : [],
-  )) {
+  for (const inner of (await dirtySubmodules(cwd)).map((path) => join(cwd, path))) {
     await rescueIn(root, inner, resolve(inner, await gitLine(inner, ["rev-parse", "--git-path", "index"])), name);
   }
 }

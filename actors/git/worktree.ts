@@ -7,7 +7,8 @@ import { listFolder, makePrivateFolder, readText, removePath } from "../../runti
 import { inTurn } from "../../runtime/turns.ts";
 import { projectKey, projectPath } from "../state/paths.ts";
 import { git, gitLine, type GitOptions } from "./git.ts";
-import { repositoryOf, statusOf, type Repository } from "./repository.ts";
+import { repositoryOf, type Repository } from "./repository.ts";
+import { dirtySubmodules, statusOf } from "./status.ts";
 import { copyIndex } from "./indexes.ts";
 import { dropIfStale } from "./locks.ts";
 import { commitTree, isUnder } from "./trees.ts";
@@ -174,19 +175,11 @@ export class Worktree {
     this.touched();
     await this.git(["read-tree", "--reset", "-u", patch.to]);
     await this.git(["clean", "-ffdq"]);
-    for (const submodule of await this.dirtySubmodules()) {
+    for (const submodule of await dirtySubmodules(this.top, this.options)) {
       await git(join(this.top, submodule), ["reset", "--quiet", "--hard"]);
       await git(join(this.top, submodule), ["clean", "-ffdq"]);
     }
     this.knownToHold(patch.to);
-  }
-
-  async dirtySubmodules(): Promise<string[]> {
-    if (!existsSync(join(this.top, ".gitmodules"))) return [];
-    const { dirty } = await statusOf(this.top, ["--ignore-submodules=none"], this.options);
-    return dirty.flatMap(({ path, isSubmodule }) =>
-      isSubmodule && existsSync(join(this.top, path, ".git")) ? path : [],
-    );
   }
 
   /** Why it holds something that exists nowhere else, if it does. */

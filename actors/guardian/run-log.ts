@@ -133,12 +133,9 @@ export class RunLog {
     if (!raw || label.agent === null)
       for await (const page of stderr.pages(ended)) yield linesOf("warning", page.join("\n"));
     const code = ended && !raw ? recordedExit(join(this.#folder, name))?.code : undefined;
-    if (code !== undefined)
-      yield [
-        {
-          kind: code === 0 ? "finished" : "failed",
-          text: `exit ${code}${cutOf(join(this.#folder, name)) ? ", ended by clt" : ""}`,
-        },
-      ];
+    if (code === undefined) return;
+    const cut = cutOf(join(this.#folder, name)) ? ", ended by clt" : "";
+    const aside = /^\d+-baseline$/.test(name) ? ", without the task's changes. The check that failed is above." : "";
+    yield [{ kind: code === 0 ? "finished" : "failed", text: `exit ${code}${cut}${aside}` }];
   }
 }

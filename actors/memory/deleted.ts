@@ -1,5 +1,5 @@
 /** Tasks that a person deleted before their work landed. What their runs noted is about work that does not exist. */
-import { errnoOf, Failure } from "../../runtime/errors.ts";
+import { isTrouble } from "../../runtime/errors.ts";
 import { readBoard } from "../board/board.ts";
 import { taskOf, unlanded, type Draft } from "./note.ts";
 
@@ -12,7 +12,7 @@ export function deletedTasks(root: string, notes: readonly Draft[]): Set<string>
     const board = readBoard(root);
     return new Set(dropped.filter((task) => !board.byId(task)));
   } catch (error) {
-    if (!(error instanceof Failure) && !errnoOf(error)) throw error;
+    if (!isTrouble(error)) throw error;
     return new Set();
   }
 }

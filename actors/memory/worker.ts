@@ -3,7 +3,7 @@ import { existsSync, statSync } from "node:fs";
 import { originOf } from "../../machines/rules/memory.ts";
 import type { Plan, Work } from "../../machines/rules/work.ts";
 import type { Remembrance } from "../../machines/worker/postings.ts";
-import { errnoOf, explain, Failure } from "../../runtime/errors.ts";
+import { explain, isTrouble } from "../../runtime/errors.ts";
 import { redactorOfRun } from "../guardian/run-log.ts";
 import type { Env } from "../redact.ts";
 import { askHandoff, queryOf } from "./ask-handoff.ts";
@@ -20,7 +20,7 @@ async function unlessUnusable<T>(root: string, use: () => Promise<T>): Promise<T
   try {
     return await use();
   } catch (error) {
-    if (!(error instanceof Failure) && !errnoOf(error)) throw error;
+    if (!isTrouble(error)) throw error;
     console.error(`The memory of ${root}: ${explain(error)}`);
     return null;
   }

@@ -1,7 +1,7 @@
 /** Carries the original's projects over, with their settings and the default model. */
 import { isAbsolute } from "node:path";
 import { gitModes } from "../../machines/rules/delivery.ts";
-import { errnoOf, explain, Failure } from "../../runtime/errors.ts";
+import { explain, Failure, isTrouble } from "../../runtime/errors.ts";
 import { hasBoard } from "../board/root.ts";
 import { isEndpoint } from "../config/catalog.ts";
 import { keys } from "../config/keys.ts";
@@ -166,7 +166,7 @@ export function carryProjects(tables: Tables, ids: ProviderIds, transfer: Transf
     try {
       carryProject(root, row, tables, ids, transfer);
     } catch (error) {
-      if (!(error instanceof Failure) && !errnoOf(error)) throw error;
+      if (!isTrouble(error)) throw error;
       transfer.skip(root, "project", explain(error));
     }
     if (git_finalizations.some(({ project_id, state }) => project_id === row.id && unfinished.includes(state ?? "")))

@@ -7,7 +7,7 @@ import { hasTurn, type Order } from "../../machines/rules/status.ts";
 import { survey } from "../../machines/rules/survey.ts";
 import type { Card } from "../../machines/rules/task.ts";
 import type { PendingEffect } from "../../runtime/actor.ts";
-import { errnoOf, Failure, explain } from "../../runtime/errors.ts";
+import { explain, isTrouble } from "../../runtime/errors.ts";
 import { removePath } from "../../runtime/files.ts";
 import { newTaskId, readBoard } from "../board/board.ts";
 import { readProject } from "../config/registry.ts";
@@ -173,7 +173,7 @@ export const projectEffects = (around: Surroundings): Performers<ProjectEffects,
       const rival = originalAtWork(root);
       if (rival) scan.problem = `${rival.reason} ${rival.fix}`;
     } catch (error) {
-      if (!(error instanceof Failure) && !errnoOf(error)) throw error;
+      if (!isTrouble(error)) throw error;
       scan.problem = explain(error);
     }
     return { type: "scanned", scan };

@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import type { ProjectEffects, ProjectResult } from "../../machines/project/machine.ts";
 import { listed } from "../../machines/rules/delivery.ts";
-import { boardOf, statusOf } from "../git/repository.ts";
+import { boardOf } from "../git/repository.ts";
+import { statusOf } from "../git/status.ts";
 import { isUnder } from "../git/trees.ts";
 import { Worktree } from "../git/worktree.ts";
 import { isPlaceholder } from "../guardian/agents/claude-sandbox.ts";

@@ -1,5 +1,5 @@
 import type { Entries, Reading, SchedulerEffects, SchedulerResult } from "../../machines/scheduler.ts";
-import { errnoOf, explain, Failure } from "../../runtime/errors.ts";
+import { explain, Failure, isTrouble } from "../../runtime/errors.ts";
 import { readBoard } from "../board/board.ts";
 import { editBoard } from "../board/write.ts";
 import { readProject } from "../config/registry.ts";
@@ -19,7 +19,7 @@ function unlessUnreadable<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {
-    if (!(error instanceof Failure) && !errnoOf(error)) throw error;
+    if (!isTrouble(error)) throw error;
     return undefined;
   }
 }

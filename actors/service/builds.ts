@@ -1,7 +1,7 @@
 /** Every daemon runs from a pin of its build, and so does the `clt` that it gives to a run. */
 import { statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { errnoOf, Failure } from "../../runtime/errors.ts";
+import { Failure, isTrouble } from "../../runtime/errors.ts";
 import { listFolder, readText, removePath } from "../../runtime/files.ts";
 import { makePin } from "../../runtime/service/pin.ts";
 import { stateFolder } from "../state/paths.ts";
@@ -44,7 +44,7 @@ export function daemonProgram(): string {
   try {
     return daemonIn(holdsAnotherBuild(__dirname) ? __dirname : pinThisBuild());
   } catch (error) {
-    if (!errnoOf(error) && !(error instanceof Failure)) throw error;
+    if (!isTrouble(error)) throw error;
     return daemonIn(__dirname);
   }
 }

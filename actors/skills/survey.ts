@@ -1,5 +1,5 @@
 /** All that the agents should have, and how each thing stands. */
-import { errnoOf, explain, Failure } from "../../runtime/errors.ts";
+import { explain, isTrouble } from "../../runtime/errors.ts";
 import type { Env } from "../redact.ts";
 import { placesOf, type AgentName } from "./agents.ts";
 import { skillsIn } from "./files.ts";
@@ -8,7 +8,7 @@ import { registrationIn } from "./registration.ts";
 
 /** One file that cannot be had must not keep the others from being seen to. */
 export function problemOf(error: unknown): string {
-  if (error instanceof Failure || errnoOf(error)) return explain(error);
+  if (isTrouble(error)) return explain(error);
   throw error;
 }
 

@@ -1,4 +1,5 @@
 /** What a worker writes on the board, once its run is open. Each write first looks whether it has been made. */
+import { reverted } from "../../machines/rules/readiness.ts";
 import { nudge } from "../../machines/rules/stack.ts";
 import { sightingOf } from "../../machines/rules/survey.ts";
 import { isBuiltIn, isDone, type Card } from "../../machines/rules/task.ts";
@@ -71,7 +72,7 @@ export const reopening = (text: string, stopped: boolean): Change => ({
 export function finalChange({ id, run, session, reverts }: Work, card: Card): Change {
   if (!run) throw new Error(`Task ${id} cannot finish without a run`);
   if (card.error) return { status: reverts ? "todo" : "done" };
-  if (reverts) return reopening(`Reverted ${reverts.commit.slice(0, 7)}.`, reverts.stop);
+  if (reverts) return reopening(`${reverted} ${reverts.commit.slice(0, 7)}.`, reverts.stop);
   const note = { kind: "COMPLETED", text: oneLine(completionNote(run)) } as const;
   return { status: "done", id, note, stopped: false, ...markerOf(session) };
 }

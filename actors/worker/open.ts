@@ -64,7 +64,7 @@ function backToWork({ board, add, change }: BoardEdit, work: Work, card: Card): 
     add("todo", { id: subtask, text: work.said }, card);
   const held = card.note?.kind === "BLOCKED" || (card.note?.kind === "REVIEW" && work.fresh);
   if (!held && !card.stopped) return card;
-  const text = oneLine(work.said ?? "Back at work.");
+  const text = oneLine(work.said ? `${card.note?.kind === "REVIEW" ? "Rejected: " : ""}${work.said}` : "Back at work.");
   return change(ownCard(board, work.id) ?? card, {
     stopped: false,
     ...(held && { note: { kind: "UNBLOCKED", text } }),

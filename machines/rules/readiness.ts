@@ -28,6 +28,9 @@ export interface Facts {
 
 export const asks = "It asks: ";
 
+/** How the note on a reverted card begins. */
+export const reverted = "Reverted";
+
 const byPhase: Record<Phase, Omit<Readiness, "reason">> = {
   queued: { state: "waiting" },
   waiting: { state: "waiting" },
@@ -95,7 +98,11 @@ export function readiness(facts: Facts): ((card: Card) => Readiness) & { lanes: 
 
 function heldByItsText(card: Card, now: number): Readiness | null {
   if (card.error) return { state: "blocked", reason: card.error };
-  if (card.stopped) return { state: "stopped", reason: "It was stopped.", next: "clt resume TASK" };
+  if (card.stopped) {
+    const isReverted = card.note?.kind === "UNBLOCKED" && card.note.text.startsWith(reverted);
+    const reason = isReverted ? "It was reverted, and does not run again until you say so." : "It was stopped.";
+    return { state: "stopped", reason, next: "clt resume TASK" };
+  }
   if (card.claim && (card.claim.expiresAt ?? Infinity) > now) {
     return {
       state: "waiting",

@@ -160,6 +160,8 @@ export interface Work {
   /** The runner on which it holds a place, until it next waits. */
   box?: string;
   reverts: Reversal | null;
+  /** Its run is over, and a person has since reverted work that was in no commit. */
+  takenBack?: true;
   /** The account that works on it, or is about to. Null if no agent does. */
   agent: string | null;
   /** The chosen agent and then its fallbacks, as the settings last stood. */

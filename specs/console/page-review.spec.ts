@@ -47,7 +47,7 @@ test.each([
   await button("Send back");
   await sees(".code.added", "Math.max");
   expect(prompts()).toHaveLength(2);
-  expect(prompts()[1].prompt).toContain("In cart.js, line 2:\n> sum -= coupon;\nThis can go below zero.");
+  expect(prompts()[1].prompt).toContain("In cart.js, line 2, at “sum -= coupon;”:\nThis can go below zero.");
   expect(await page.locator(".comment").count()).toBe(0);
 
   await button("Approve");

@@ -18,7 +18,7 @@ test("comments on lines reach the agent with the lines, and a verdict on an olde
   expect((await reject("other.txt:2: Where?")).error.message).toBe("The diff does not show line 2 of other.txt.");
   await reject("größe:1: a.txt:2: See b.txt:3: there", "größe:1: a.txt:-2: Keep this");
   expect(p.read("../prompt")).toContain(
-    "In größe:1: a.txt, line 2:\n> new\nSee b.txt:3: there\n\nIn größe:1: a.txt, on the removed line 2:\n> old\nKeep this",
+    "In größe:1: a.txt, line 2, at “new”:\nSee b.txt:3: there\n\nIn größe:1: a.txt, on the removed line 2, at “old”:\nKeep this",
   );
 
   expect((await reject("more.txt:1: No")).error.code).toBe("stale");

@@ -91,6 +91,7 @@ test.each([...modes, "push"])(
       "uncommitted",
     ]);
     expect(await p.json("why aaa111")).toMatchObject({ status: "todo", state: "ready" });
+    expect((await p.json("history aaa111"))[0].outcome).toBe("reverted");
     expect((await p.json("revert aaa111")).error.message).toContain("no change on record");
     if (git !== "off")
       expect([p.git("log", "-1", "--format=%s").slice(0, 7), p.git("status", "--porcelain")]).toEqual([

@@ -40,6 +40,34 @@ test("the report puts twenty tasks of five projects on one screen, each with a c
   expect(screen).toContain("no checks");
 });
 
+test("the report says why a queue does not start, and a wait for a person is no part of a run's time", async () => {
+  const { p } = await scene({
+    settings: "attempts = 1",
+    todo: [
+      command("touch broken; false", "id=aaa111"),
+      command("true", "review=on id=bbb222"),
+      command(": after", "after=bbb222"),
+    ],
+  });
+  await p.clt("run");
+  expect(await p.json("report")).toMatchObject({
+    queued: 2,
+    stalled: [{ reason: expect.stringContaining("with its changes in the checkout"), next: "clt why" }],
+  });
+  expect((await p.json("why")).next).toContain("clt revert aaa111");
+  await p.clt("revert aaa111");
+  expect((await p.clt("report")).stdout).toMatch(
+    /touch broken; false +reverted .*Nothing is working through this board/s,
+  );
+
+  await p.clt("run bbb222");
+  const [{ workedMs }] = await p.json("history bbb222");
+  await p.clt("approve bbb222");
+  const [done] = await p.json("history bbb222");
+  expect(done).toMatchObject({ outcome: "done", workedMs });
+  expect(workedMs).toBeLessThan(done.endedAt - done.startedAt);
+});
+
 test("`notify` is told, as text, of each thing that needs a person and of the queue emptying", async () => {
   const title = "Look at $(touch pwned)";
   const notify = `notify = 'echo "$CLT_EVENT $CLT_MESSAGE" >> "$HOME/told"; cat >> "$HOME/json"'`;

@@ -33,6 +33,7 @@ test("C3: a task that keeps breaking the checks spends one budget, across restar
   expect((await p.json("why doing 1")).reason).toBe(
     "The check `! test -e broken` exited with 1. All 2 attempts are spent.",
   );
+  expect((await p.clt("logs doing 1 --tail 1")).stdout).toContain("exit 0, without the task's changes");
   await killDaemon();
   await p.clt("agent retry");
   await p.clt("run");

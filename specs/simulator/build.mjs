@@ -28,6 +28,8 @@ const fakes = {
   "actors/git/provisions.ts": "worktree",
   "actors/git/repository.ts": "branches",
   "actors/git/snapshots.ts": "snapshots",
+  "actors/git/status.ts": "branches",
+  "actors/git/target.ts": "branches",
   "actors/git/trees.ts": "branches",
   "actors/git/worktree.ts": "worktree",
   "actors/guardian/runners/index.ts": "runner",

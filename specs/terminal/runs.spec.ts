@@ -119,6 +119,18 @@ test("a daemon killed under an open board is missed, not restarted by looking, a
   await board.holds({ Doing: [], Done: ["sh job.sh"] });
 });
 
+test("U reverts a finished task, once that is confirmed", async () => {
+  const { p, board } = await opened({ todo: [command("touch made")] });
+  await p.clt("run");
+  await board.holds({ Done: ["touch made"] });
+  board.press("3", "U");
+  await board.shows("Take back what");
+  board.press("y");
+  await board.shows("Reverted");
+  await board.holds({ Todo: ["touch made"], Done: [] });
+  expect(p.exists("made")).toBe(false);
+});
+
 test("moving a running task asks first and ends its run; X stops everything", async () => {
   const { p, board } = await opened({ git: false, todo: [command("sleep 600"), command("sleep 601")] });
   board.press("x", "y");

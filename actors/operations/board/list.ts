@@ -1,5 +1,5 @@
 import { statuses, type Place } from "../../../machines/rules/task.ts";
-import { Failure, errnoOf, messageOf } from "../../../runtime/errors.ts";
+import { Failure, isTrouble, messageOf } from "../../../runtime/errors.ts";
 import { readStoredBoard } from "../../board/read.ts";
 import type { Call } from "../operation.ts";
 import type { InputOf } from "./index.ts";
@@ -35,7 +35,7 @@ export async function list(input: InputOf<"list">, call: Call): Promise<Listing>
     try {
       return { project: { name, root }, columns: columnsOf(root, input, room) };
     } catch (error) {
-      if (!(error instanceof Failure) && !errnoOf(error)) throw error;
+      if (!isTrouble(error)) throw error;
       return { project: { name, root }, columns: [], problem: messageOf(error) };
     }
   });

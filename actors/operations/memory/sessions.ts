@@ -4,7 +4,7 @@ import { agentNames, type AgentName } from "../../../machines/rules/task.ts";
 import { Failure } from "../../../runtime/errors.ts";
 import { profileProblem } from "../../accounts/lineup.ts";
 import { loginFor } from "../../accounts/login.ts";
-import { decode, encode } from "../../board/bytes.ts";
+import { decode, encode, isText } from "../../board/bytes.ts";
 import { Refusal } from "../../guardian/agents/agent.ts";
 import { hasBlock, writeBlock } from "../../memory/block.ts";
 import { addNotes, readBytes, withLock } from "../../memory/files.ts";
@@ -79,7 +79,9 @@ function notesInFile(path: string, { env }: Call): Found[] {
   const stat = statSync(path, { throwIfNoEntry: false });
   if (!stat?.isFile()) throw new Failure("not-found", `${path} is not a file.`, "Give the path of a Markdown summary.");
   if (stat.size > summaryBytesMax) throw usageError("memory capture", `${path} is over 1 MiB, too long for a summary.`);
-  const found = parseNotes(encode(redactor(env)(decode(readBytes(path))))).filter(({ ticked }) => !ticked);
+  const bytes = readBytes(path);
+  if (!isText(bytes)) throw new Failure("damaged", `${path} is not valid UTF-8 text.`, "Save it as UTF-8.");
+  const found = parseNotes(encode(redactor(env)(decode(bytes)))).filter(({ ticked }) => !ticked);
   if (found.length > 0) return found;
   throw new Failure("not-found", `${path} has no open list item.`, "List each note under a heading such as Decisions.");
 }

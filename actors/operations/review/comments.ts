@@ -19,7 +19,7 @@ function worded(comment: string, lines: ReadonlyMap<string, LineRow>): string {
   if (!row) throw new Failure("not-found", `The diff does not show line ${line} of ${file}.`, form);
   const quoted = row.text.length > quotedCharactersMax ? `${row.text.slice(0, quotedCharactersMax)}…` : row.text;
   const where = row.kind === "removed" ? `${file}, on the removed line ${line}` : `${file}, line ${line}`;
-  return `In ${where}:\n> ${quoted}\n${text}`;
+  return `In ${where}, at “${quoted}”:\n${text}`;
 }
 
 export function wordComments(comments: readonly string[], patch: string): string[] {

@@ -20,6 +20,8 @@ export interface PastRun {
   reason: string;
   startedAt: number;
   endedAt: number | null;
+  /** For how long its processes ran, which leaves out any wait for a person. Null until it has ended. */
+  workedMs: number | null;
   checks: "passed" | "failed" | "waived" | "none" | null;
   /** Null outside a Git repository. */
   changedFiles: number | null;
@@ -39,7 +41,8 @@ export interface PastRun {
 }
 
 export function outcomeOf(work: Work, run: Run): Pick<PastRun, "outcome" | "reason"> {
-  const { next, fresh, reverts } = work;
+  const { next, fresh, reverts, takenBack } = work;
+  if (takenBack) return { outcome: "reverted", reason: "A person took its change back." };
   switch (next.kind) {
     case "step":
       return { outcome: "running", reason: `It is at the step "${run.step}".` };
@@ -56,12 +59,21 @@ export function outcomeOf(work: Work, run: Run): Pick<PastRun, "outcome" | "reas
   }
 }
 
+const baselineResults: Record<string, string> = {
+  passesThere: "passed before the task",
+  failsThere: "failed before the task too",
+};
+
 /** A run that was recorded with no trail still has its processes. Checks that ran nothing must not read as passed. */
 export function trailOf({ trail, processes, plan }: Run): PastRun["steps"] {
   const all =
     trail ?? processes.flatMap(({ step, end, at }) => (at === undefined ? [] : { step, result: end.kind, at }));
   const isEmpty = (step: string) => plan.workflow.steps[step]?.kind === "checks" && plan.settings.verify.length === 0;
-  return all.map((left) => (left.result === "passed" && isEmpty(left.step) ? { ...left, result: "skipped" } : left));
+  const worded = ({ step, result }: (typeof all)[number]) => {
+    if (plan.workflow.steps[step]?.kind === "baseline") return baselineResults[result] ?? result;
+    return result === "passed" && isEmpty(step) ? "skipped" : result;
+  };
+  return all.map((left) => ({ ...left, result: worded(left) }));
 }
 
 export const endOf = ({ at, work: { next } }: RunRecord): number | null =>
@@ -82,6 +94,7 @@ export function pastRun(record: RunRecord): PastRun[] {
       ...outcomeOf(work, run),
       startedAt: run.startedAt,
       endedAt: endOf(record),
+      workedMs: endOf(record) === null ? null : run.awakeMs,
       checks: waived ? "waived" : (run.checks?.result ?? null),
       changedFiles: changesOf(work).length > 0 ? changed : null,
       session: session && `${session.agent}:${session.id}`,

@@ -47,7 +47,9 @@ export interface Report {
   stacked: Item[];
   /** Approved schedules, each with its next time. */
   scheduled: (Item & { due: number | null })[];
-  /** Ready tasks that have not started. */
+  /** Projects whose ready tasks do not start, for a reason that is not listed above. */
+  stalled: Item[];
+  /** Tasks that have not started, and are ready or wait for another. */
   queued: number;
   /** Of the runs that ended since then. `unknown` counts agent runs that reported none. */
   tokens: Tokens & { runs: number; unknown: number };
@@ -58,7 +60,7 @@ export interface Report {
 function firstCommand({ id, status, index, state, reason }: Explained, hasChanges: boolean): string {
   const task = id ?? `${status} ${index}`;
   if (state === "review") return `${hasChanges ? "diff" : "approve"} ${task}`;
-  if (reason.startsWith(asks)) return `${state === "running" ? "threads reply" : "resume"} ${task} "…"`;
+  if (reason.startsWith(asks)) return `threads reply ${task} "…"`;
   return state === "running" ? `logs -f ${task}` : `resume ${task}`;
 }
 
@@ -79,6 +81,15 @@ function waitsOf(
   return paused ? [...lanes, pause] : lanes;
 }
 
+function stallOf(standing: Standing, { paused }: Project, clt: string): Pick<Item, "reason" | "next"> | null {
+  const { problem, working } = standing.status;
+  if (paused || problem !== null) return null;
+  const obstacle = standing.obstacle();
+  if (obstacle) return { reason: obstacle.reason, next: `${clt} why` };
+  const delay = working ? null : standing.delay(undefined);
+  return delay && { reason: delay.reason, next: `${clt} ${delay.next ? "run" : "why"}` };
+}
+
 function blankItem({ name, root }: Project) {
   return { project: name, root, id: null, commit: null, checks: null, changedFiles: null, next: null };
 }
@@ -92,7 +103,9 @@ function addProject(page: Report, project: Project, runs: readonly PastRun[], cl
   }
   const standing = new Standing({ root: project.root, daemon: null });
   const unstarted = standing.open().filter(({ readiness }) => !readiness.started);
-  page.queued += unstarted.filter(({ readiness }) => readiness.state === "ready").length;
+  page.queued += unstarted.filter(({ readiness }) => ["ready", "waiting"].includes(readiness.state)).length;
+  const stall = unstarted.some(({ readiness }) => readiness.state === "ready") && stallOf(standing, project, clt);
+  if (stall) page.stalled.push({ ...here, title: "The queue", state: "stalled", ...stall });
   for (const target of [...standing.started(), ...unstarted.filter(({ readiness }) => readiness.state === "blocked")]) {
     // The id of a card that cannot be read may be another's too.
     const isUnreadable = !!target.card?.error && !target.readiness.started;
@@ -141,6 +154,7 @@ export async function report({ since = "24h" }: InputOf<"report">, call: Call): 
     running: [],
     stacked: [],
     scheduled: [],
+    stalled: [],
     queued: 0,
     tokens,
     cost: { dollars: 0, unpriced: 0 },

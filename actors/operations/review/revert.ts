@@ -1,4 +1,5 @@
 import { branchName } from "../../../machines/rules/delivery.ts";
+import { reverted } from "../../../machines/rules/readiness.ts";
 import { hasTurn, isActive } from "../../../machines/rules/status.ts";
 import type { Work } from "../../../machines/rules/work.ts";
 import { Failure } from "../../../runtime/errors.ts";
@@ -8,7 +9,7 @@ import { requireReversible, takeBack } from "../../git/diffs.ts";
 import { rescue } from "../../git/refs.ts";
 import { forgetFinished, readFinished } from "../../state/published.ts";
 import { leaveRequest } from "../../state/requests.ts";
-import { latestRun } from "../../state/runs.ts";
+import { latestRun, writeRun } from "../../state/runs.ts";
 import { ownCard, reopening } from "../../worker/cards.ts";
 import { daemonOf, findOrder, follow, lookAt, place, summarise, type OrderCall, type Summary } from "../runs/orders.ts";
 import { refusal, type Standing } from "../runs/standing.ts";
@@ -41,12 +42,14 @@ async function revertUnlanded(standing: Standing, work: Work, call: OrderCall): 
   await changeBoard(root, ({ board, change }) => {
     if (standing.status.tasks.some((task) => task.id === id)) leaveRequest(root, { task: id, action: "release" });
     const card = ownCard(board, id);
-    if (card) change(card, card.error ? { status: "todo" } : reopening("Reverted.", standing.status.working));
+    if (card) change(card, card.error ? { status: "todo" } : reopening(`${reverted}.`, standing.status.working));
   });
   forgetFinished(root, id);
   const daemon = daemonOf(call);
   await lookAt(call);
   await daemon.until(() => !daemon.tree.isHalting(root) && daemon.tree.hasLooked(root), call.signal);
+  const ended = latestRun(root, id)?.work;
+  if (ended) writeRun({ ...ended, takenBack: true });
 }
 
 /** The new commit goes where the old one went, so that branch must be the one checked out. */
@@ -88,7 +91,7 @@ export async function revert({ task }: InputOf<"revert">, call: OrderCall): Prom
     id,
     title: target.title,
     phase: "done",
-    reason: "Its change is taken back, and its card is in Todo again.",
+    reason: `${work?.changed === 0 ? "It had changed nothing" : "Its change is taken back"}, and its card is in Todo again.`,
     until: null,
   });
   return summarise(call, { task: id, worked: [id], ended: 0 });

@@ -164,7 +164,7 @@ export class Standing {
     const decide =
       holder.phase === "review"
         ? `clt approve ${holder.id} or clt reject ${holder.id} "reason"`
-        : `clt resume ${holder.id} or clt done ${holder.id}`;
+        : `clt resume ${holder.id}, clt revert ${holder.id} or clt done ${holder.id}`;
     return {
       reason: `"${holder.title}" waits for you with its changes in the checkout, and other tasks would build on them.${loadSettings(this.root, {}).settings.git === "off" ? commitModeHint : ""}`,
       next: `${decide}; or name a task, as in clt run todo 1`,

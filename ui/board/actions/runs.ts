@@ -102,6 +102,18 @@ function sendApproval(app: App, card: StoredCard): void {
   );
 }
 
+export function revert(app: App, card: StoredCard): void {
+  confirm(app, `Take back what ${quoted(card)} changed, and put it in Todo again?`, () => {
+    const request = app.request(`Reverting ${quoted(card)}`, "revert", { task: refOf(card) });
+    app.inBackground(
+      request.then((summary) => {
+        if (summary.tasks.every(({ status }) => status === "todo")) app.say(`Reverted ${quoted(card)}.`);
+        else sayHowItStands(app, summary, `Reverting ${quoted(card)}.`);
+      }),
+    );
+  });
+}
+
 export function reject(app: App, card: StoredCard, startOver: boolean): void {
   ask(
     app,

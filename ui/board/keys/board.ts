@@ -5,7 +5,7 @@ import { showLanes, showLater, showSchedules } from "../actions/automation.ts";
 import { attach, openConsole } from "../actions/handover.ts";
 import { moveBeside, moveTo, remove, reorderToRow } from "../actions/moving.ts";
 import * as go from "../actions/navigation.ts";
-import { approve, reject, retry, run, stopAll, stopOrResume, subjectOf } from "../actions/runs.ts";
+import { approve, reject, retry, revert, run, stopAll, stopOrResume, subjectOf } from "../actions/runs.ts";
 import { reply } from "../actions/threads.ts";
 import { annotate, cycleEffort, editInEditor, editTask, newSubtask, newTask, undo } from "../actions/writing.ts";
 import type { App } from "../app.ts";
@@ -164,6 +164,7 @@ export const runKeys: Keys = {
     cardKey(["d"], "Show the task's diff, report and checks", ({ state }) => go.showPage(state, "review"), {
       hint: (state) => state.receipt !== null && !inReview(state) && "diff",
     }),
+    cardKey(["U"], "Revert the task: take back what it changed", revert),
     cardKey(["g"], "Show the graph of its workflow, and resume it from a step", (app) => showLater(app, "workflow"), {
       hint: (state) =>
         (selectedReadiness(state)?.started?.workflow ?? selectedCard(state)?.options.workflow) !== undefined && "graph",

@@ -63,7 +63,7 @@ function checkLines({ checks, verify, failedCheck }: Receipt): Line[] {
 }
 
 export function receiptLines(receipt: Receipt, now: number): Line[] {
-  const { ranBy, run, startedAt, endedAt, tokens, dollars, changedFiles, commit, branch, pullRequest, diffstat } =
+  const { ranBy, run, startedAt, workedMs, tokens, dollars, changedFiles, commit, branch, pullRequest, diffstat } =
     receipt;
   const who = ranBy
     ? [ranBy.agent, ranBy.model, ranBy.effort !== "default" && `think ${ranBy.effort}`]
@@ -74,7 +74,7 @@ export function receiptLines(receipt: Receipt, now: number): Line[] {
   const changes =
     !!changedFiles &&
     joined([counted(changedFiles, "file"), added && green(`+${added}`), removed && red(`−${removed}`)], " ");
-  const took = duration((endedAt ?? now) - startedAt);
+  const took = duration(workedMs ?? now - startedAt);
   return [
     ...fact(`Run ${run}`, [
       joined([...who, took, costOf(tokens && { tokens: tokens.input + tokens.output, dollars })], dot),

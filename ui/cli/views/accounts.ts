@@ -20,7 +20,7 @@ function costCells({ label, runs, tokens, dollars, atLeast, uncounted }: CostRow
     label,
     String(runs),
     ...counts,
-    dollars !== null ? money(dollars) : atLeast > 0 ? `${money(atLeast)}+` : "unknown",
+    dollars !== null ? money(dollars) : atLeast > 0 ? `at least ${money(atLeast)}` : "unknown",
   ];
 }
 

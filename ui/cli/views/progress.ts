@@ -46,7 +46,7 @@ export const runLine = ({
   title,
   outcome,
   startedAt,
-  endedAt,
+  workedMs,
   checks,
   changedFiles,
   commit,
@@ -56,7 +56,7 @@ export const runLine = ({
     [
       `${id} run ${run}`,
       timeOf(startedAt),
-      duration((endedAt ?? Date.now()) - startedAt),
+      duration(workedMs ?? Date.now() - startedAt),
       commit?.slice(0, 7),
       changedFiles !== null && `${counted(changedFiles, "file")} changed`,
       checks !== null && (checks === "none" ? "no checks" : `checks ${checks}`),

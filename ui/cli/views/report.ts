@@ -16,12 +16,13 @@ const roomMin = 24;
 const withTime = ({ due, ...item }: Report["scheduled"][number]): Item =>
   due === null ? item : { ...item, reason: `Next at ${timeOf(due)}. ${item.reason}` };
 
-const sectionsOf = ({ landed, waiting, failed, running, stacked, scheduled }: Report) =>
+const sectionsOf = ({ landed, waiting, failed, running, stacked, stalled, scheduled }: Report) =>
   [
     { name: "Landed", items: landed, colour: green },
     { name: "Waiting for you", items: waiting, colour: magenta },
     { name: "On a lane, not landed", items: stacked, colour: cyan },
     { name: "Failed", items: failed, colour: red },
+    { name: "Queued, not starting", items: stalled, colour: magenta },
     { name: "Still running", items: running, colour: cyan },
     { name: "Scheduled", items: scheduled.map(withTime), colour: dim },
   ].filter(({ items }) => items.length > 0);
@@ -30,6 +31,7 @@ const isFinished = ({ state }: Item): boolean => ["done", "reverted", "stacked"]
 
 function detailOf(item: Item): string {
   if (!isFinished(item)) return item.reason;
+  if (item.state === "reverted" && item.commit === null) return item.state;
   const checks = item.checks === "passed" ? null : item.checks === "waived" ? "checks waived" : "no checks";
   return [
     item.state === "reverted" && "reverted",

@@ -1,5 +1,6 @@
 import type { threadOperations } from "../../../actors/operations/threads/index.ts";
 import type { Listed } from "../../../actors/operations/threads/show.ts";
+import { shellWord } from "../../../actors/operations/terms.ts";
 import { timeOf } from "../../wording.ts";
 import { style, type Text, type ViewContext, type Views } from "../view.ts";
 import { nextLine, ordered } from "./progress.ts";
@@ -18,7 +19,10 @@ const heading = (one: Listed, here: string): Text => [
 const howToReply = (threads: Listed[], here: string): Text => {
   const [first] = threads.filter(isOpen);
   return (
-    first && nextLine(`clt ${first.root === here ? "" : "-C PROJECT "}threads reply ${first.thread} "your answer"`)
+    first &&
+    nextLine(
+      `clt ${first.root === here ? "" : `-C ${shellWord(first.root)} `}threads reply ${first.thread} "your answer"`,
+    )
   );
 };
 
@@ -28,9 +32,11 @@ const exactly = (text: string, { screen }: ViewContext<unknown>): Text[] => (scr
 export const views: Views<typeof threadOperations> = {
   ask: { bare: true, lines: ({ reply }, context) => exactly(reply, context) },
   "threads list": {
-    lines: (threads, { root }) => [
+    lines: (threads, { root, input }) => [
       ...threads.flatMap((one) => [heading(one, root), indented(one.question), choices(one.options)]),
-      threads.length === 0 ? "No question waits for you." : howToReply(threads, root),
+      threads.length === 0
+        ? `No question waits for you${input.all ? "." : " in this project. --all looks in every one."}`
+        : howToReply(threads, root),
     ],
   },
   "threads show": {

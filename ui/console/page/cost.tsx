@@ -13,7 +13,7 @@ const tokensOf = ({ tokens }: CostRow): number => (tokens ? tokens.input + token
 
 /** A sum with a part that has no price is only a lower bound, and says so. */
 const dollarsOf = ({ dollars, atLeast }: CostRow): string =>
-  dollars !== null ? money(dollars) : atLeast > 0 ? `≥ ${money(atLeast)}` : "unknown";
+  dollars !== null ? money(dollars) : atLeast > 0 ? `at least ${money(atLeast)}` : "unknown";
 
 const units = {
   dollars: {

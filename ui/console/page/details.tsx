@@ -133,13 +133,13 @@ export function Details({
       {runs.length > 0 && (
         <Part title="History">
           <ol class="runs">
-            {runs.map(({ run, outcome, startedAt, endedAt }) => (
+            {runs.map(({ run, outcome, startedAt, workedMs }) => (
               <li key={run}>
                 <Mark state={outcome} />
                 <span>Run {run}</span>
                 <span class="quiet">
                   {when(startedAt)}
-                  {endedAt !== null && ` · ${duration(endedAt - startedAt)}`}
+                  {workedMs !== null && ` · ${duration(workedMs)}`}
                 </span>
               </li>
             ))}

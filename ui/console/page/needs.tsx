@@ -141,7 +141,7 @@ export function Needs({ report }: { report: Reading<Report> }) {
           <h1>Needs you</h1>
           {data && (
             <p class="quiet">
-              {needs.length} waiting for you · {counted(data.queued, "task")} ready to run
+              {needs.length} waiting for you · {counted(data.queued, "task")} queued
             </p>
           )}
         </header>
@@ -159,6 +159,11 @@ export function Needs({ report }: { report: Reading<Report> }) {
           </ul>
         )}
         {needs.length > needsShownMax && <p class="quiet">{needs.length - needsShownMax} more are on the boards.</p>}
+        {data?.stalled.map(({ root, project, reason }) => (
+          <p key={root} class="quiet">
+            The queue of {project} is not starting. {reason}
+          </p>
+        ))}
         <Running />
         <Landed items={data?.landed.filter(keyOf) ?? []} />
       </div>

@@ -65,7 +65,7 @@ function Heading({ project, task }: { project: ProjectEntry; task: TaskView }) {
           <Badge state={stateOf(task)} word={task.word} />
         </span>
         {state === "running" && started?.startedAt !== undefined && <Elapsed since={started.startedAt} />}
-        {started?.spent && <span>{costOf(started.spent)}</span>}
+        {started?.spent && <span>{costOf(started.spent)} in all</span>}
         {!hasCard && <span class="warn">Its card has left the board.</span>}
         {!started?.question && task.error === null && <span class="reason">{why?.reason ?? task.reason}</span>}
       </p>
