@@ -1,13 +1,18 @@
 /** What a task has done in its worktree that its commit will not hold, though its checks would see it. */
-import { cpSync, lstatSync, readdirSync, readFileSync } from "node:fs";
-import { basename, join } from "node:path";
-import { removePath } from "../../runtime/files.ts";
+import { lstatSync, readdirSync, readFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { Failure } from "../../runtime/errors.ts";
+import { makePrivateFolder, removePath } from "../../runtime/files.ts";
+import { ask } from "../../runtime/programs.ts";
+import { hasStrayBytes } from "./names.ts";
 import { ignoredIn, providedAt, stateOf } from "./provisions.ts";
 import { isAbsent, isUnder, type FileChange } from "./trees.ts";
 import type { Worktree } from "./worktree.ts";
 
 /** File times come from a coarser clock than ours. */
 export const clockSlackMs = 20;
+
+const copyMs = 10 * 60_000;
 
 /** What a package manager or a compiler makes again from the committed files. */
 const reproducible =
@@ -19,8 +24,19 @@ export const isReproducible = (path: string): boolean => reproducible.test(basen
 export const isDependencyFolder = (path: string): boolean =>
   isReproducible(path) && !["target", "_build"].includes(basename(path));
 
-export const keepCopy = ({ top }: Worktree, path: string, keep: string): void =>
-  cpSync(join(top, path), join(keep, path), { recursive: true, verbatimSymlinks: true });
+/** Node's own copy stops at a pipe, or at a name that is not UTF-8. Such a name can go only with its folder. */
+export async function keepCopy(worktree: Worktree, path: string, keep: string): Promise<void> {
+  if (hasStrayBytes(path) && dirname(path) !== ".") return keepCopy(worktree, dirname(path), keep);
+  const folder = dirname(join(keep, path));
+  makePrivateFolder(folder);
+  const { code, stderr } = await ask(["/bin/cp", "-RPf", join(worktree.top, path), folder], {}, copyMs);
+  if (code !== 0)
+    throw new Failure(
+      "git",
+      `${path} cannot be kept in ${keep}: ${stderr.split("\n")[0]}.`,
+      `Rename or remove it in ${worktree.top}.`,
+    );
+}
 
 /** Moves the ignored files that the task has made to `keep`, so that neither its checks nor a later task's lean on them. */
 export async function sweepIgnored(worktree: Worktree, takenAt: number, keep: string): Promise<void> {
@@ -31,7 +47,7 @@ export async function sweepIgnored(worktree: Worktree, takenAt: number, keep: st
       (known) => isUnder(path, known) || isUnder(known, path),
     );
     if (!stat || isKnown || isReproducible(path) || stat.birthtimeMs < takenAt - clockSlackMs) continue;
-    if (stat.isFile() || stat.isDirectory() || stat.isSymbolicLink()) keepCopy(worktree, path, keep);
+    if (stat.isFile() || stat.isDirectory() || stat.isSymbolicLink()) await keepCopy(worktree, path, keep);
     removePath(join(worktree.top, path));
   }
 }

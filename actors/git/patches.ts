@@ -65,7 +65,7 @@ export async function capture(worktree: Worktree, patch: Patch, takenAt: number,
     ...changes.filter(isStranded).map(({ path }) => path),
     ...(await dirtySubmodules(top, worktree.options)),
   ];
-  for (const path of new Set(stranded)) keepCopy(worktree, path, keep);
+  for (const path of new Set(stranded)) await keepCopy(worktree, path, keep);
   discardGenerated(worktree, regenerated);
 
   const old = changes.some(({ path }) => basename(path) === ".gitignore")

@@ -285,6 +285,23 @@ test("the checks do not see an ignored file that the task made, which is kept, b
   expect(readdirSync(join((await p.json("receipt bbb222")).folder, "ignored"))).toEqual(["a.local"]);
 });
 
+test.skipIf(process.platform === "darwin")(
+  "an ignored folder is kept with its pipes and names that are not UTF-8",
+  async () => {
+    const { p } = await committing({
+      verify: "! test -e tmp",
+      files: {
+        ".gitignore": "tmp\n",
+        "odd.sh": Buffer.from("mkdir tmp; mkfifo tmp/pipe; touch tmp/caf\xe9 work", "latin1"),
+      },
+      todo: [command("sh odd.sh", "id=aaa111")],
+    });
+    expect(await p.json("run")).toMatchObject({ tasks: [{ state: "done" }] });
+    const { folder } = await p.json("receipt aaa111");
+    expect(readdirSync(join(folder, "ignored/tmp"), "latin1").sort()).toEqual(["café", "pipe"]);
+  },
+);
+
 test.each([
   ["changes a copied file", "echo NEW=1 >> .env.dev", ".env.dev"],
   ["adds to a copied folder", "touch config/private/new", "config"],
