@@ -5,6 +5,7 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync, readdirSync } from "nod
 import { basename, join, resolve } from "node:path";
 import { build, transform } from "esbuild";
 import { linkChunks } from "./build/chunks.mjs";
+import { lazyBuiltins } from "./build/lazy-builtins.mjs";
 import { copyLockAddons, lockAddon } from "./build/lock-addon.mjs";
 import { licenceNotices } from "./build/notices.mjs";
 import { buildPages } from "./build/pages.mjs";
@@ -25,7 +26,7 @@ const common = {
     "bufferutil",
     "utf-8-validate",
   ],
-  plugins: [lockAddon],
+  plugins: [lockAddon, lazyBuiltins],
   legalComments: "none",
   metafile: true,
   write: false,

@@ -7,7 +7,7 @@ import { makePrivateFolder, readText, removePath } from "../files.ts";
 /** Each file's size, by its path. Written last, and checked at each use, since a power cut can leave files empty. */
 const listName = "files.json";
 
-/** Most of a native package is its C++ source, and its binaries for other systems. */
+/** Most of a native package is its C++ source, node-addon-api among it, and its binaries for other systems. */
 const loadable = /(?<!\.test)\.([cm]?js|json|node)$|^(licen[cs]e|spawn-helper)/i;
 const neverLoaded = /^(node_modules|tests?|benchmarks?|\..*)$/;
 
@@ -40,7 +40,9 @@ function packageFiles(names: readonly string[], from: string, above: readonly st
     const folder = packageFolder(name, from);
     if (folder === null || above.includes(folder)) return [];
     const manifest = JSON.parse(fs.readFileSync(join(folder, "package.json"), "utf8")) as Manifest;
-    const needs = Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies });
+    const needs = Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }).filter(
+      (need) => need !== "node-addon-api",
+    );
     const own = filesUnder(folder)
       .filter((path) => loadable.test(basename(path)))
       .map((path) => [path, join(folder, path)] as const);
@@ -105,8 +107,10 @@ export function makePin(pin: string, program: Program): void {
   if (isWhole(pin)) return fs.utimesSync(pin, new Date(), new Date());
   const draft = `${pin}.${process.pid}`;
   const sizes: Record<string, number> = {};
+  const folders = new Set<string>();
   const place = (path: string, source: string, how: typeof copy) => {
-    makePrivateFolder(dirname(join(draft, path)));
+    if (!folders.has(dirname(path))) makePrivateFolder(dirname(join(draft, path)));
+    folders.add(dirname(path));
     how(source, join(draft, path));
     sizes[path] = fs.statSync(join(draft, path)).size;
   };

@@ -25,7 +25,7 @@ test("dollars come from the table, which the person can correct for the past too
     ["house-model", null],
   ]);
   expect((await p.clt("cost --by task")).stdout).toMatch(
-    /Unpriced +1 +200 +80 +40 +unknown\n[^]*Total .*\$0\.0018\+\nhouse-model has no price/,
+    /Unpriced +1 +200 +80 +40 +unknown\n[^]*Total .*at least \$0\.0018\nhouse-model has no price/,
   );
   expect((await p.clt("report")).stdout).toContain("400 tokens in, 80 out, at least $0.0018");
 

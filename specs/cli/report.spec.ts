@@ -12,6 +12,7 @@ test.each(["clt diff k3f9x2", 'clt -C payments-service threads reply k3f9x2 "…
       failed: [],
       running: [],
       stacked: [],
+      stalled: [],
       scheduled: [],
       since: 0,
       tokens: {},

@@ -1,4 +1,4 @@
-/** `CLT_SEEDS=2000` tries more seeds. `CLT_SEED=n` replays one, and prints all that happened in it. */
+/** `CLT_SEEDS=2000`, as in CI, tries more weeks. `CLT_SEED=n` replays one, and prints all that happened in it. */
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, relative, resolve } from "node:path";
@@ -10,8 +10,9 @@ import { launch } from "../support/processes.mjs";
 
 vi.mock("esbuild", () => ({ build: vi.fn() }));
 
-const { CLT_SEED, CLT_SEEDS = "40" } = process.env;
-const seeds = CLT_SEED ? 1 : Number(CLT_SEEDS);
+const { CLT_SEED, CLT_SEEDS = "200" } = process.env;
+/** A week costs far more than one of the simulator's seeds. */
+const seeds = CLT_SEED ? 1 : Math.ceil(Number(CLT_SEEDS) / 50);
 const own = (name) => join(import.meta.dirname, "simulation", `${name}.ts`);
 
 const fakes = {

@@ -52,8 +52,6 @@ export function chooseFaults() {
   world.deathRate = world.pick([0, 0.002, 0.01, 0.03]);
   world.gitDeathRate = world.pick([0, 0.01, 0.04]);
   world.losesStore = chosen.includes("store is lost");
-  // Only a store that is lost in the middle of a landing needs the look-up.
-  if (world.sabotage === "look-up") Object.assign(world, { gitDeathRate: 0.04, losesStore: true });
   return () => {
     const name = world.pick(chosen);
     if (!name) return;

@@ -105,6 +105,11 @@ export class World {
   mayDieAt(moment) {
     // These come once in a task, and the others many times.
     const weight = /pushing|moving the branch/.test(moment) ? 8 : 1;
+    // Only a store that is lost just after a landing needs the look-up, and chance seldom brings that about.
+    if (this.life && this.sabotage === "look-up" && /^after (pushing|moving)/.test(moment) && this.chance(0.5)) {
+      this.life.kill();
+      this.store.lose();
+    }
     if (this.life && this.faulty && this.chance(this.gitDeathRate * weight)) {
       this.log(`crash ${moment}`);
       this.life.kill();

@@ -6,6 +6,7 @@ import { setTimeout as delay } from "node:timers/promises";
 export async function until(condition, { timeoutMs = 45_000, what = condition.toString() } = {}) {
   const deadline = Date.now() + timeoutMs;
   for (let pauseMs = 5; ; pauseMs = Math.min(pauseMs * 1.5, 100)) {
+    const askedAt = Date.now();
     let cause;
     try {
       const value = await condition();
@@ -14,7 +15,8 @@ export async function until(condition, { timeoutMs = 45_000, what = condition.to
       cause = error;
     }
     if (Date.now() > deadline) throw new Error(`Still waiting after ${timeoutMs} ms for ${what}`, { cause });
-    await delay(pauseMs);
+    // A condition that starts a program would otherwise keep a core busy.
+    await delay(Math.max(pauseMs, Math.min(2 * (Date.now() - askedAt), 400)));
   }
 }
 
