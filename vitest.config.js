@@ -14,7 +14,7 @@ export default defineConfig({
     include: ["specs/**/*.spec.ts"],
     testTimeout: 90_000,
     hookTimeout: 90_000,
-    maxWorkers: 3,
+    maxWorkers: 4,
     sequence: { sequencer: LongFirst },
   },
 });

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { command, scene } from "../runs/scene.ts";
-import { writeFiles } from "../support/index.ts";
+import { thorough, writeFiles } from "../support/index.ts";
 import { addRemote, committing, expectToLand, job, landed, withGitShim } from "./repositories.ts";
 
 /** Each call claims the next number. A call under a keeper outlives the daemon, and so goes ahead in any case. */
@@ -13,12 +13,14 @@ n=1; set -C; until { true > "$calls/$n"; } 2>/dev/null; do n=$((n + 1)); done; s
 die() { read -r pid rest < '${w.state}/daemon.pid'; echo "$*" > "$calls/killed"; kill -9 $pid; }
 ${when === "before" ? 'die "$@"; [ -n "$KEEPER_MARK" ] && exec "$git" "$@"' : '"$git" "$@"; code=$?; die "$@"; exit $code'}`;
 
+const stride = thorough ? 1 : 5;
+
 /** Gives one task a fresh repository for each of its Git calls, until there is none left to die at. */
 async function sweep(mode, when) {
   const { w, project } = await scene({ settings: `git = "${mode}"` });
   const env = withGitShim(w, killAtNthCall(w, when));
   const points = [];
-  for (let nth = 1; ; nth++) {
+  for (let nth = thorough || when === "before" ? 1 : 3; ; nth += stride) {
     const p = project({ todo: [command(`echo ran >> "$HOME/runs-${nth}"; touch work.txt`)] });
     const remote = mode === "push" && addRemote(w, p);
     const calls = join(w.folder, `calls-${nth}`);
@@ -59,7 +61,8 @@ test.for([
   { timeout: 400_000 },
   async ([mode, calls], { annotate }) => {
     const sweeps = await Promise.all([sweep(mode, "before"), sweep(mode, "after")]);
-    for (const points of sweeps) for (const call of calls) expect(points.join()).toContain(call);
+    for (const points of sweeps) expect(points.length * stride).toBeGreaterThan(15);
+    if (thorough) for (const points of sweeps) for (const call of calls) expect(points.join()).toContain(call);
     await annotate(`${sweeps.flat().length} kill points`);
   },
 );

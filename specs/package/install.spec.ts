@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { checkout, runThenSay, world, writeFiles } from "../support/index.ts";
+import { checkout, runThenSay, thorough, world, writeFiles } from "../support/index.ts";
 
 const installMs = 300_000;
 
@@ -44,7 +44,8 @@ afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 test.each([
   ["npm pack", "locally"],
   ["npm pack", "globally"],
-  ["a git URL", "globally"],
+  // Each of these installs every development package.
+  ...(thorough ? ["locally", "globally"].map((how) => ["a git URL", how]) : []),
 ])(
   "installed from %s %s, with no compiler, it works through a board",
   async (source, how) => {

@@ -1,18 +1,17 @@
-/** `CLT_SEEDS=2000`, as in CI, tries more weeks. `CLT_SEED=n` replays one, and prints all that happened in it. */
+/** `CLT_SEEDS=2000` tries more seeds. `CLT_SEED=n` replays one, and prints all that happened in it. */
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, relative, resolve } from "node:path";
 import { build } from "esbuild";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { buildSimulator } from "../simulator/build.mjs";
-import { checkout } from "../support/index.ts";
+import { checkout, thorough } from "../support/index.ts";
 import { launch } from "../support/processes.mjs";
 
 vi.mock("esbuild", () => ({ build: vi.fn() }));
 
-const { CLT_SEED, CLT_SEEDS = "200" } = process.env;
-/** A week costs far more than one of the simulator's seeds. */
-const seeds = CLT_SEED ? 1 : Math.ceil(Number(CLT_SEEDS) / 50);
+const { CLT_SEED, CLT_SEEDS = thorough ? "40" : "4" } = process.env;
+const seeds = CLT_SEED ? 1 : Number(CLT_SEEDS);
 const own = (name) => join(import.meta.dirname, "simulation", `${name}.ts`);
 
 const fakes = {

@@ -1,12 +1,13 @@
-/** `CLT_SEEDS=2000`, as in CI, tries more seeds. `CLT_SEED=n` replays one, and prints all that happened in it. */
+/** `CLT_SEEDS=100000` tries more seeds. `CLT_SEED=n` replays one, and prints all that happened in it. */
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { thorough } from "../support/index.ts";
 import { launch } from "../support/processes.mjs";
 import { buildSimulator } from "./build.mjs";
 
-const { CLT_SEED, CLT_SEEDS = "200" } = process.env;
+const { CLT_SEED, CLT_SEEDS = thorough ? "2000" : "100" } = process.env;
 const seeds = Number(CLT_SEEDS);
 const folder = mkdtempSync(join(tmpdir(), "clt-"));
 const program = join(folder, "simulator.mjs");

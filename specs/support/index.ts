@@ -8,6 +8,9 @@ export { runThenSay } from "./model/server.mjs";
 export { signal, until } from "./processes.mjs";
 export { agentPaths, checkout, cltPath, codexPath, dist, writeFiles } from "./world.mjs";
 
+/** As in CI: sweeps and simulations that `npm test` only samples run whole. */
+export const thorough = process.env.CLT_THOROUGH === "1";
+
 /** A fresh world for this test. When the test ends, so does every process in it. */
 export async function world(options?: Parameters<typeof createWorld>[0]) {
   const made = await createWorld(options);

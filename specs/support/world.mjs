@@ -37,6 +37,7 @@ const codexConfig = (url) => `model_provider = "scripted"
 check_for_update_on_startup = false
 analytics.enabled = false
 features.plugins = false
+skills.bundled.enabled = false
 features.unbounded_connection_retries = false
 # With it, Codex waits two seconds at each exit for an MCP server that has already ended.
 features.mcp_connection_sharing = false
@@ -62,6 +63,8 @@ const agentEnv = (url) => ({
   COPILOT_PROVIDER_TYPE: "anthropic",
   COPILOT_MODEL: "claude-sonnet-4.5",
   COPILOT_OFFLINE: "true",
+  // Copilot would compile itself anew in each world.
+  NODE_COMPILE_CACHE: join(copilotCache, "compiled"),
 });
 
 const gitConfig = `[user]\nname = Sam Spec\nemail = sam@example.com\n[init]\ndefaultBranch = main\n`;
