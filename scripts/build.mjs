@@ -44,13 +44,7 @@ const programs = {
 
 const [shared, apart, pages] = await Promise.all([
   // esbuild splits only ES modules. linkChunks turns them into CommonJS, which Node starts faster.
-  build({
-    ...common,
-    entryPoints: sharing,
-    format: "esm",
-    splitting: true,
-    inject: [join(root, "scripts/build/lazy-segmenter.mjs")],
-  }),
+  build({ ...common, entryPoints: sharing, format: "esm", splitting: true }),
   build({ ...common, entryPoints: programs, format: "cjs" }),
   buildPages(root, outdir),
 ]);

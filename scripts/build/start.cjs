@@ -5,8 +5,8 @@
 const fs = require("node:fs");
 const { Script } = require("node:vm");
 
-/** Where each chunk begins in the bundle, and where the last one ends. */
-const { entry, bytes, lines } = JSON.parse(LAYOUT);
+/** Where each script begins in the bundle, and where the last ends. The first holds `quick` chunks, and the others one. */
+const { entry, quick, bytes, lines } = JSON.parse(LAYOUT);
 const filename = `${__dirname}/bundle-${CLT_BUILD}.js`;
 const cachePath = `${__dirname}/${CLT_BUILD}-${process.arch}-${process.versions.v8}.cache`;
 
@@ -21,7 +21,7 @@ function part(fd, offsets, number) {
 const compile = (number, cachedData) =>
   new Script(part(bundle, bytes, number).toString(), { filename, lineOffset: lines[number], cachedData });
 
-/** The cache begins with where each chunk's bytecode lies in it. */
+/** The cache begins with where each script's bytecode lies in it. */
 function writeCache() {
   fs.accessSync(__dirname, fs.constants.W_OK);
   // V8 would otherwise compile, and so cache, each function only when it is first called.
@@ -56,6 +56,8 @@ function openCache() {
 }
 
 const cached = openCache();
+const run = (script) => compile(script, cached?.(script)).runInThisContext();
+const quickChunks = run(0);
 const loaded = [];
 
 function load(name) {
@@ -63,7 +65,7 @@ function load(name) {
   const number = Number(name.slice(1));
   if (!loaded[number]) {
     loaded[number] = { exports: {} };
-    const chunk = compile(number, cached?.(number)).runInThisContext();
+    const chunk = quickChunks[number] ?? run(number - quick + 1);
     chunk(loaded[number], load, __dirname, filename, CLT_VERSION, CLT_BUILD);
   }
   return loaded[number].exports;

@@ -57,9 +57,10 @@ const measure = (text: string): number => (isNarrow(text) ? text.length : string
 export const flatten = (text: string): string =>
   isNarrow(text) ? text : neutralise(text).replaceAll("\t", "    ").replaceAll("\n", " ");
 
-const segmenter = new Intl.Segmenter();
+/** Making one takes 7 ms. */
+let segmenter: Intl.Segmenter | undefined;
 
-export const graphemes = (text: string): Intl.Segments => segmenter.segment(text);
+export const graphemes = (text: string): Intl.Segments => (segmenter ??= new Intl.Segmenter()).segment(text);
 
 /** The longest start of safe `text` that fits in `width` columns without splitting a character. */
 export function head(text: string, width: number): string {

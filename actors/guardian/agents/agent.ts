@@ -31,10 +31,8 @@ export interface Agent {
   read(line: string): AgentEvent[];
   /** Why it did not finish, where its events alone do not say. */
   diagnose(tally: Tally, stderr: string, home: string | null): Fault | null | Promise<Fault | null>;
-  /** The files in which it records each request of the session, as it goes. Any may be missing. */
+  /** The files in which it records each request as it goes, and from which it resumes. Any may be missing. */
   transcripts(this: void, home: string, session: string, since: number): string[];
-  /** The files that it needs to resume the session on another machine, if those are not all. */
-  sessionFiles?: Agent["transcripts"];
   /** Matches the path of any such file in its folder, and of nothing that it would run or take for a setting. */
   sessionFile: RegExp | null;
   readRequest(line: string): Request | null;

@@ -54,10 +54,7 @@ export function callsFor(box: Layout): Calls {
     const session = await sessionOf(name, label);
     if (!label?.agent || !label.home || session === null) return [];
     const [agent, home] = [agentNamed(label.agent), label.home];
-    return (agent.sessionFiles ?? agent.transcripts)(home, session, label.at ?? 0).map((path) => [
-      `session/${relative(home, path)}`,
-      path,
-    ]);
+    return agent.transcripts(home, session, label.at ?? 0).map((path) => [`session/${relative(home, path)}`, path]);
   }
 
   async function lookOnce({ name, seen }: Requests["look"]): Promise<Answer<"look">> {

@@ -84,7 +84,7 @@ function* agentFiles(job: AgentJob, env: Env): Generator<File> {
   if (provider) yield ["config/clt/models.json", Buffer.from(JSON.stringify({ format: 1, providers: [provider] }))];
   for (const name of job.profile ? listFolder(profileHome(job.profile)) : [])
     if (/\.(json|toml)$/.test(name)) yield* filesAt(join(home, name), `login/${name}`);
-  for (const path of job.session === null ? [] : (agent.sessionFiles ?? agent.transcripts)(home, job.session, 0))
+  for (const path of job.session === null ? [] : agent.transcripts(home, job.session, 0))
     yield* filesAt(path, `session/${relative(home, path)}`);
 }
 
