@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { beforeEach, expect, test } from "vitest";
 import { command, completes, inTurn, scene } from "../runs/scene.ts";
-import { agentPaths, needs, signal, writeFiles } from "../support/index.ts";
+import { agentPaths, needs, signal, thorough, writeFiles } from "../support/index.ts";
 
 const work = ["date +%N >> work.txt", "COMPLETED: Done."];
 const task = "Work <!-- clt id=www111 -->";
@@ -103,6 +103,9 @@ export function conformance(agent: keyof typeof agentPaths): void {
     expect(await p.states()).toEqual({ Work: "done", Later: "ready", More: "idle" });
     expect(readdirSync(p.root).filter((name) => name.startsWith("."))).toEqual([".git"]);
   });
+
+  // The rest start the agent many times over.
+  if (agent !== "codex" && !thorough) return;
 
   test("A6, C3, C6: it outlasts a stop and a kill, in one session, and each run has its own tokens", async () => {
     const { w, p, prompts, gate } = await stage({ settings: 'git = "commit"\nparallel = 2' });

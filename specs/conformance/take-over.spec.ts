@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scene } from "../runs/scene.ts";
-import { needs, signal, writeFiles } from "../support/index.ts";
+import { needs, sample, signal, writeFiles } from "../support/index.ts";
 import { cltOnTerminal, restored } from "../support/terminal.mjs";
 
 const task = "Work <!-- clt id=www111 -->";
@@ -54,7 +54,7 @@ async function stage({ agent = "codex", settings = "", ...rest } = {}) {
 const threads = (w) =>
   new Set(w.model.requests.filter(({ reply }) => reply?.say !== "An aside.").map(({ thread }) => thread));
 
-test.each(["codex", "claude", "copilot"])(
+test.each(sample(["codex", "claude", "copilot"]))(
   "a take-over from %s and the hand-back keep one session, in one run",
   async (agent) => {
     const { w, p, held, open } = await stage({ agent, todo: [task, "Next"] });

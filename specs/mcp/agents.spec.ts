@@ -2,7 +2,7 @@ import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { scene } from "../runs/scene.ts";
-import { agentPaths, needs } from "../support/index.ts";
+import { agentPaths, needs, sample } from "../support/index.ts";
 
 /** How each agent's model names a tool of ours. Codex's calls them from JavaScript. */
 const calling = {
@@ -29,7 +29,7 @@ const ownSession = {
   copilot: ["--prompt", "Look", "--allow-all"],
 };
 
-describe.each(["codex", "claude", "copilot"])("%s", (agent) => {
+describe.each(sample(["codex", "claude", "copilot"]))("%s", (agent) => {
   const settings = `agent = "${agent}"`;
 
   test("calls the tools in a run, with nothing installed, and is refused what a run may not do", async () => {

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { needs, until } from "../support/index.ts";
+import { needs, thorough, until } from "../support/index.ts";
 import { kinds } from "./kinds.ts";
 import { baseImage, containerPrograms, startContainer } from "./rigs/container.mjs";
 import { reference } from "./rigs/engine/reference.mjs";
@@ -207,7 +207,7 @@ describe("docker", () => {
   });
 });
 
-describe("nomad", () => {
+describe.runIf(thorough)("nomad", () => {
   const nomad = (given?) => (needs(...nomadPrograms), session(startNomad, given));
 
   test("boxes wait for room on one poll, and any release frees it and ends what that box alone left running", async () => {

@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, expect, test } from "vitest";
 import { boardFiles, command, inTurn } from "../runs/scene.ts";
-import { needs, writeFiles } from "../support/index.ts";
+import { needs, sample, writeFiles } from "../support/index.ts";
 import { sshdPath, startSshd } from "./rigs/sshd.mjs";
 import { atGate, away, filesOf, held, shellAgent, withLogin } from "./scene.ts";
 
@@ -15,7 +15,7 @@ const done = "echo COMPLETED: Done.";
 const holding = (folder, text) =>
   execFileSync("sh", ["-c", 'grep -rlF -- "$1" "$0" || true', folder, text], { encoding: "utf8" });
 
-test.each(["codex", "claude", "copilot"])(
+test.each(sample(["codex", "claude", "copilot"]))(
   "the session of %s goes out and comes home, and its tokens count",
   async (agent) => {
     const turn = (word) => [`echo ${word} >> work.txt`, "COMPLETED: Done."];

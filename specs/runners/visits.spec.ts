@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { clientOf, loggedIn, servesDisplay } from "../console/reach.ts";
 import { command } from "../runs/scene.ts";
-import { needs, writeFiles } from "../support/index.ts";
+import { needs, sample, writeFiles } from "../support/index.ts";
 import { cltOnTerminal } from "../support/terminal.mjs";
 import { kinds } from "./kinds.ts";
 import { away, places, sleeper } from "./scene.ts";
@@ -28,7 +28,7 @@ read -r typed; echo "$typed" > a.txt; exit 3`;
   return made;
 }
 
-test.for(Object.keys(kinds))(
+test.for(sample(Object.keys(kinds)))(
   "a console on %s has the terminal, the set-up and the key, and its changes come back",
   async (kind) => {
     const { command: sleep, count } = sleeper();
@@ -100,7 +100,7 @@ test("a console whose set-up fails, or is interrupted, leaves no box and no proc
   expect([count(), await places(rig)]).toEqual([0, []]);
 });
 
-test.for(Object.keys(kinds))(
+test.for(sample(Object.keys(kinds)))(
   "a display on %s is reached through the runner, and the box is kept until it is removed",
   async (kind) => {
     const page = "(request, response) => response.end(process.env.SPEC_SIDE + request.url)";

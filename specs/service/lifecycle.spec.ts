@@ -2,13 +2,13 @@ import { existsSync, readdirSync, readFileSync, rmSync, truncateSync } from "nod
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { command } from "../runs/scene.ts";
-import { cltPath, needs, signal, until, writeFiles } from "../support/index.ts";
+import { cltPath, needs, sample, signal, until, writeFiles } from "../support/index.ts";
 import { managers, serviceScene } from "./scene.ts";
 
 const add = (p, text) => p.clt(["add", "--type", "command", text]);
 const isDone = (p, count) => until(() => p.lines("tasks/done.md").length === count + 1);
 
-describe.each(managers)("under %s", (kind) => {
+describe.each(sample(managers))("under %s", (kind) => {
   test("the service works through registered projects, comes back after a reboot, and stays stopped", async () => {
     const { w, p, status, runningAfter, powerOff, boot } = await serviceScene(kind, { todo: [command("true")] });
     expect((await p.clt("agent status")).stdout).toContain("service=not-installed");

@@ -8,8 +8,11 @@ export { runThenSay } from "./model/server.mjs";
 export { signal, until } from "./processes.mjs";
 export { agentPaths, checkout, cltPath, codexPath, dist, writeFiles } from "./world.mjs";
 
-/** As in CI: sweeps and simulations that `npm test` only samples run whole. */
+/** As in CI: what `npm test` only samples runs whole. */
 export const thorough = process.env.CLT_THOROUGH === "1";
+
+/** For a slow scenario that is repeated for each agent, runner or service manager. */
+export const sample = <T>(all: T[]): T[] => (thorough ? all : all.slice(0, 1));
 
 /** A fresh world for this test. When the test ends, so does every process in it. */
 export async function world(options?: Parameters<typeof createWorld>[0]) {

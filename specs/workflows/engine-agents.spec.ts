@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { standIn } from "../conformance/stand-in.ts";
 import { inTurn, scene } from "../runs/scene.ts";
 import { cltOnTerminal } from "../support/terminal.mjs";
+import { sample } from "../support/index.ts";
 
 const ship = (testStep) => `verify = ["true"]
 
@@ -92,22 +93,28 @@ test("implement, failing test, repair, FAIL, repair, PASS, gate, land: a kill in
   expect(p.git("show", "HEAD:greeting")).toBe("hello.");
 }, 120_000);
 
-test.each(["codex", "claude", "copilot"])("%s as evaluator reads the change, and can alter nothing", async (agent) => {
-  const { w, p } = await standIn({
-    todo: ["Greet <!-- clt workflow=reviewed -->\n  - It says hello"],
-    settings: `evaluator = "${agent}"`,
-    turns: [["echo hello > greeting", "COMPLETED: Trust me, it is flawless."]],
-    script: inTurn(["cat greeting; echo spoilt > greeting; touch new", "NEEDS_REVIEW: The tone is a matter of taste."]),
-  });
-  await p.clt("run");
-  expect(await p.json("why doing 1")).toMatchObject({ state: "review", reason: expect.stringContaining("of taste") });
-  expect([p.read("greeting"), p.exists("new")]).toEqual(["hello\n", false]);
-  expect(JSON.stringify(w.model.requests.at(-1).results)).toContain("hello");
-  expect(w.model.requests[0]).toMatchObject({ agent, prompt: expect.stringContaining("- It says hello") });
-  expect(w.model.requests[0].prompt).not.toContain("flawless");
-  expect((await p.clt("approve doing 1")).code).toBe(0);
-  expect(await p.states()).toEqual({ Greet: "done" });
-});
+test.each(sample(["codex", "claude", "copilot"]))(
+  "%s as evaluator reads the change, and can alter nothing",
+  async (agent) => {
+    const { w, p } = await standIn({
+      todo: ["Greet <!-- clt workflow=reviewed -->\n  - It says hello"],
+      settings: `evaluator = "${agent}"`,
+      turns: [["echo hello > greeting", "COMPLETED: Trust me, it is flawless."]],
+      script: inTurn([
+        "cat greeting; echo spoilt > greeting; touch new",
+        "NEEDS_REVIEW: The tone is a matter of taste.",
+      ]),
+    });
+    await p.clt("run");
+    expect(await p.json("why doing 1")).toMatchObject({ state: "review", reason: expect.stringContaining("of taste") });
+    expect([p.read("greeting"), p.exists("new")]).toEqual(["hello\n", false]);
+    expect(JSON.stringify(w.model.requests.at(-1).results)).toContain("hello");
+    expect(w.model.requests[0]).toMatchObject({ agent, prompt: expect.stringContaining("- It says hello") });
+    expect(w.model.requests[0].prompt).not.toContain("flawless");
+    expect((await p.clt("approve doing 1")).code).toBe(0);
+    expect(await p.states()).toEqual({ Greet: "done" });
+  },
+);
 
 test("`reviewed` sends FAIL back to the generator, and leaves the last word to a person", async () => {
   const work = ["echo more >> file", "COMPLETED: Did it."];
