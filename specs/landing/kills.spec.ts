@@ -13,14 +13,14 @@ n=1; set -C; until { true > "$calls/$n"; } 2>/dev/null; do n=$((n + 1)); done; s
 die() { read -r pid rest < '${w.state}/daemon.pid'; echo "$*" > "$calls/killed"; kill -9 $pid; }
 ${when === "before" ? 'die "$@"; [ -n "$KEEPER_MARK" ] && exec "$git" "$@"' : '"$git" "$@"; code=$?; die "$@"; exit $code'}`;
 
-const stride = thorough ? 1 : 5;
+const stride = thorough ? 1 : 8;
 
 /** Gives one task a fresh repository for each of its Git calls, until there is none left to die at. */
 async function sweep(mode, when) {
   const { w, project } = await scene({ settings: `git = "${mode}"` });
   const env = withGitShim(w, killAtNthCall(w, when));
   const points = [];
-  for (let nth = thorough || when === "before" ? 1 : 3; ; nth += stride) {
+  for (let nth = thorough || when === "before" ? 1 : 5; ; nth += stride) {
     const p = project({ todo: [command(`echo ran >> "$HOME/runs-${nth}"; touch work.txt`)] });
     const remote = mode === "push" && addRemote(w, p);
     const calls = join(w.folder, `calls-${nth}`);

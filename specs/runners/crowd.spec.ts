@@ -30,7 +30,7 @@ test(
     await p.clt("run --detach");
     await w.until(() => landed(count / 3), { timeoutMs: 200_000 });
     await killDaemon();
-    const waiting = p.start("wait --timeout 200s");
+    const waiting = p.start("wait --timeout 200");
     await w.until(async () => (await landed(count)) || waiting.child.exitCode !== null, { timeoutMs: 220_000 });
     const { code } = await waiting.exited;
     expect(code, `${(await p.clt("why")).stdout}${JSON.stringify(await rig.boxes())}`).toBe(0);

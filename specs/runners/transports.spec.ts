@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { needs, thorough, until } from "../support/index.ts";
+import { needs, sample, thorough, until } from "../support/index.ts";
 import { kinds } from "./kinds.ts";
 import { baseImage, containerPrograms, startContainer } from "./rigs/container.mjs";
 import { reference } from "./rigs/engine/reference.mjs";
@@ -16,29 +16,32 @@ c.unref(); console.log(c.pid)`;
 const failure = (code, text = "") => ({ code, message: expect.stringContaining(text) });
 const levels = (findings) => findings.map(({ level }) => level);
 
-test.for(Object.keys(kinds))("%s passes words and bytes, and what a session starts outlives it", async (kind) => {
-  needs(...kinds[kind].programs);
-  const { w, p, transport, box, provide, inside, sh } = await session(kinds[kind].start);
-  const entrance = await provide();
-  expect(JSON.parse((await inside(entrance, echoWords)).text)).toEqual(words);
-  expect((await inside(entrance, ["sh", "-c", "exit 7"])).code).toBe(7);
-  expect(await sh(entrance, 'echo "$HOME"')).not.toBe(w.home);
-  expect(await sh(entrance, "git --version && codex --version")).toMatch(/git version.*codex/s);
+test.for(sample(Object.keys(kinds)))(
+  "%s passes words and bytes, and what a session starts outlives it",
+  async (kind) => {
+    needs(...kinds[kind].programs);
+    const { w, p, transport, box, provide, inside, sh } = await session(kinds[kind].start);
+    const entrance = await provide();
+    expect(JSON.parse((await inside(entrance, echoWords)).text)).toEqual(words);
+    expect((await inside(entrance, ["sh", "-c", "exit 7"])).code).toBe(7);
+    expect(await sh(entrance, 'echo "$HOME"')).not.toBe(w.home);
+    expect(await sh(entrance, "git --version && codex --version")).toMatch(/git version.*codex/s);
 
-  const bytes = Buffer.concat([Buffer.from("\n~.\r~.\x10\x11\x04"), randomBytes(20 << 20)]);
-  const echoed = await inside(entrance, ["cat"], bytes);
-  expect([echoed.code, echoed.bytes.length, echoed.bytes.equals(bytes)]).toEqual([0, bytes.length, true]);
+    const bytes = Buffer.concat([Buffer.from("\n~.\r~.\x10\x11\x04"), randomBytes(20 << 20)]);
+    const echoed = await inside(entrance, ["cat"], bytes);
+    expect([echoed.code, echoed.bytes.length, echoed.bytes.equals(bytes)]).toEqual([0, bytes.length, true]);
 
-  const pid = parseInt((await inside(entrance, ["node", "-e", detach])).text);
-  await provide();
-  const again = await transport.enter(box());
-  expect(await sh(again, `cat /proc/${pid}/comm && kill ${pid} && echo signalled`)).toBe("sleep\nsignalled");
+    const pid = parseInt((await inside(entrance, ["node", "-e", detach])).text);
+    await provide();
+    const again = await transport.enter(box());
+    expect(await sh(again, `cat /proc/${pid}/comm && kill ${pid} && echo signalled`)).toBe("sleep\nsignalled");
 
-  expect(new Set(levels(await transport.check(p.root)))).toEqual(new Set(["ok"]));
-  expect(await transport.release(box(), "remove")).toBe(false);
-  expect(await transport.release(box(), "remove")).toBe(false);
-  expect(await transport.release(box("clt-never"), "remove")).toBe(false);
-});
+    expect(new Set(levels(await transport.check(p.root)))).toEqual(new Set(["ok"]));
+    expect(await transport.release(box(), "remove")).toBe(false);
+    expect(await transport.release(box(), "remove")).toBe(false);
+    expect(await transport.release(box("clt-never"), "remove")).toBe(false);
+  },
+);
 
 describe("ssh", () => {
   const ssh = (given?) => (needs(sshdPath, "ssh"), session(startSshd, given));

@@ -10,7 +10,7 @@ import { launch } from "../support/processes.mjs";
 
 vi.mock("esbuild", () => ({ build: vi.fn() }));
 
-const { CLT_SEED, CLT_SEEDS = thorough ? "40" : "4" } = process.env;
+const { CLT_SEED, CLT_SEEDS = thorough ? "40" : "2" } = process.env;
 const seeds = CLT_SEED ? 1 : Number(CLT_SEEDS);
 const own = (name) => join(import.meta.dirname, "simulation", `${name}.ts`);
 

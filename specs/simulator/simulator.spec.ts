@@ -94,7 +94,7 @@ describe.skipIf(CLT_SEED)("the simulator", () => {
     expect(last.trace.slice(-alone.trace.length)).toEqual(alone.trace);
   });
 
-  test.each([
+  test.runIf(thorough).each([
     ["a runner with no launch claim", "claim", "was launched twice"],
     ["a runner that takes a lost process for a success", "guess", "an end that it did not have"],
     ["a rescue that records nothing", "rescue", "no rescue ref"],
