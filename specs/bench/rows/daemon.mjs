@@ -116,7 +116,8 @@ async function idle(world) {
       readdirSync(join(world.state, "projects", key)).includes("status.json"),
     );
   await world.until(published);
-  await sleep(30_000);
+  // About a minute after the start, V8 gives back the memory that starting took, once.
+  await sleep(75_000);
   const cpuMs = () =>
     readdirSync(`/proc/${pid}/task`).reduce(
       (sum, task) => sum + parseInt(readFileSync(`/proc/${pid}/task/${task}/schedstat`, "utf8")) / 1e6,
