@@ -6,6 +6,12 @@ export function median(values) {
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
 
+export async function timed(work) {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
 /** Runs Node to its end with its output read through a pipe, and returns `{ ms, stdout, stderr }`. */
 export function timeNode(world, args) {
   const options = { cwd: world.cwd, env: world.env, stdio: ["ignore", "pipe", "pipe"], maxBuffer: Infinity };

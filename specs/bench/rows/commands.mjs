@@ -7,7 +7,7 @@ import { WebSocket } from "ws";
 import { connect } from "../../mcp/client.mjs";
 import { runThenSay } from "../../support/model/server.mjs";
 import { boardOf, startDaemon } from "../projects.mjs";
-import { median, timeClt } from "../timing.mjs";
+import { median, timeClt, timed } from "../timing.mjs";
 
 const plain = [
   ...["list", "report", "history", "activity", "cost", "workflow", "validate", "wait", "worktree", "threads list"],
@@ -34,12 +34,6 @@ const stepsFor = (done, open) => [
     ["delete", { task: open }],
   ].flatMap((step) => [step, ["undo"]]),
 ];
-
-async function timed(work) {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
 
 /** Each gives the function that times one step, or returns null for a step that it does not offer. */
 const interfaces = {

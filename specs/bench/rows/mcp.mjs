@@ -3,18 +3,12 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { connect } from "../../mcp/client.mjs";
 import { boardOf } from "../projects.mjs";
-import { inNodeStarts, median } from "../timing.mjs";
+import { inNodeStarts, median, timed } from "../timing.mjs";
 
 const argvOf = (pid) => readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0").slice(0, -1);
 const childrenOf = (pid) => readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").split(" ").filter(Boolean);
 const megabytes = (pid, field) =>
   parseInt(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8").split(`\n${field}:`)[1]) / 1024;
-
-async function timed(work) {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
 
 /** Holds a real Codex run at its first request. `server` starts another of the server that it was given. */
 async function liveRun(world) {
